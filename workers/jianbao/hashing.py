@@ -1,0 +1,35 @@
+"""Stable 64-bit keys for words and n-grams, and sorted tables to look them up in bulk."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+
+import numpy as np
+
+from jianbao.arrays import Bools, Ints, Keys
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SHIFT = np.uint64(29)
+
+
+@lru_cache(maxsize=1 << 17)
+def key_of(word: str) -> int:
+    return int.from_bytes(blake2b(word.encode(), digest_size=8).digest(), "little")
+
+
+def keys_of(words: Iterable[str]) -> Keys:
+    return np.fromiter(map(key_of, words), dtype=np.uint64)
+
+
+def combine(left: Keys, right: Keys) -> Keys:
+    """Keys of the ordered pairs."""
+    mixed = left * _MULTIPLIER
+    return ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER
+
+
+def find(table: Keys | Ints, wanted: Keys | Ints) -> tuple[Ints, Bools]:
+    """Each wanted key's row in a sorted table, and whether it is there at all."""
+    if not len(table):
+        return np.zeros(wanted.shape, dtype=np.intp), np.zeros(wanted.shape, dtype=bool)
+    rows = np.minimum(table.searchsorted(wanted), len(table) - 1)
+    return rows, table[rows] == wanted

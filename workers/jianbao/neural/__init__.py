@@ -1,0 +1,1 @@
+"""The network that the neural engine of every stage shares."""

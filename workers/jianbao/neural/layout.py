@@ -1,0 +1,45 @@
+"""What the network reads and writes, shared by training and by the running product."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jianbao.arrays import Ints
+from jianbao.hashing import combine, keys_of
+
+LONGEST_WINDOW = 108
+PAIR_BUCKETS = 1 << 18
+SPECIAL_TOKENS = ("[CLS]", "[SEP]", "[UNK]", "%")
+
+PLACES = ("begin", "middle", "end", "single")
+SEAMS = ("sentence", "paragraph", "story")
+NAME_TYPES = ("PER", "ORG", "LOC")
+NAME_LABELS = ("O", *(f"{kind}-{place}" for kind in NAME_TYPES for place in PLACES))
+PKU_TAGS = (
+    *("Ag", "Bg", "Dg", "Mg", "Ng", "Rg", "Tg", "Vg", "Yg", "a", "ad", "an", "b", "c", "d", "e"),
+    *("f", "h", "i", "j", "k", "l", "m", "n", "nr", "ns", "nt", "nx", "nz", "o", "p", "q", "r"),
+    *("s", "t", "u", "v", "vd", "vn", "y", "z"),
+)
+
+
+class Vocabulary:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self._ids = {token: number for number, token in enumerate(tokens)}
+
+    def ids(self, keys: Sequence[str]) -> Ints:
+        """One id for each atom, between the two ids that frame a window."""
+        tokens = ("[CLS]", *(k if k in self._ids else _stand_in(k) for k in keys), "[SEP]")
+        return np.array([self._ids[token] for token in tokens], dtype=np.int64)
+
+
+def _stand_in(key: str) -> str:
+    if key.endswith("%"):
+        return "%"
+    return "100" if key[0].isdigit() else "[UNK]"
+
+
+def pair_buckets(keys: Sequence[str]) -> Ints:
+    """For each atom, the buckets of the pair that it ends and of the pair that it begins."""
+    hashed = keys_of(("", *keys, ""))
+    buckets = (combine(hashed[:-1], hashed[1:]) >> np.uint64(32)).astype(np.int64) % PAIR_BUCKETS
+    return np.stack([buckets[:-1], buckets[1:]], axis=1)

@@ -1,0 +1,1 @@
+"""Spoken characters, marks, numbers, scripts and syllables."""

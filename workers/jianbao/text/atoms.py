@@ -1,0 +1,50 @@
+"""Atoms: the pieces of speech that no mark and no word edge may fall inside.
+
+An atom is one Chinese character, one number in digits, or one word of an alphabet.
+"""
+
+import re
+
+from jianbao.text.scripts import fold
+
+HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+LONGEST_ATOM = 64
+
+_LETTER = rf"[^\W_{HAN}]"
+_JOINER = (
+    r"(?<=\d)[.:．∶/／—~～·-](?=\d)"  # 2.5, 8:30, 3-5
+    r"|(?<=\d),(?=\d{3})"  # 12,000
+    r"|(?<=[A-Za-z0-9])[.'’&_/@-](?=[A-Za-z0-9])"  # e-mail, COVID-19, example.com
+)
+ATOM = re.compile(
+    rf"[{HAN}](?<=\w)"
+    rf"|{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|{_JOINER}){{0,{LONGEST_ATOM - 1}}}(?:(?<=\d)[%％‰])?"
+)
+_HAN = re.compile(f"[{HAN}]")
+
+Span = tuple[int, int]
+
+
+def spoken(text: str) -> str:
+    """The letters and digits alone: what every limit and promise counts."""
+    return "".join(filter(str.isalnum, text))
+
+
+def is_han(text: str) -> bool:
+    return _HAN.match(text) is not None
+
+
+def atom_spans(text: str) -> list[Span]:
+    return [found.span() for found in ATOM.finditer(text)]
+
+
+def atom_keys(text: str, spans: list[Span]) -> list[str]:
+    """The atoms as models see them."""
+    folded = fold(text)
+    return [folded[start:end] for start, end in spans]
+
+
+def gaps_after(text: str, spans: list[Span]) -> list[str]:
+    """What stands between each atom and the next one, or the end."""
+    starts = [start for start, _ in spans[1:]] + [len(text)]
+    return [text[end:start] for (_, end), start in zip(spans, starts, strict=False)]

@@ -1,0 +1,44 @@
+"""Punctuation marks, and where one goes among quotes and brackets."""
+
+import unicodedata
+from enum import IntEnum
+
+
+class Mark(IntEnum):
+    """In order of strength."""
+
+    NONE = 0
+    CAESURA = 1
+    COMMA = 2
+    STOP = 3
+    QUESTION = 4
+
+
+SIGNS = {Mark.NONE: "", Mark.CAESURA: "、", Mark.COMMA: "，", Mark.STOP: "。", Mark.QUESTION: "？"}
+MARK_OF_SIGN = {
+    sign: mark
+    for mark, signs in {
+        Mark.CAESURA: "、､",
+        Mark.COMMA: "，；：,;:…",
+        Mark.STOP: "。｡．！.!",
+        Mark.QUESTION: "？?",
+    }.items()
+    for sign in signs
+}
+
+
+def mark_in(gap: str) -> Mark:
+    """The strongest mark in what stands between two atoms."""
+    return max(MARK_OF_SIGN.get(sign, Mark.NONE) for sign in gap) if gap else Mark.NONE
+
+
+def _opens(sign: str) -> bool:
+    return unicodedata.category(sign) in ("Ps", "Pi", "Sc") or sign in "#@+-−"
+
+
+def closing_length(gap: str) -> int:
+    """How much of a gap belongs to the atom before it. The rest opens the next atom."""
+    length = len(gap)
+    while length and (_opens(gap[length - 1]) or gap[length - 1].isspace()):
+        length -= 1
+    return length

@@ -1,0 +1,29 @@
+"""The normalized copy that models see: Simplified, narrow and lower-case."""
+
+import unicodedata
+
+import opencc
+
+
+class _Folding(dict[int, str]):
+    """One character at a time, so that offsets hold and no cut in the text changes the result."""
+
+    def __init__(self) -> None:
+        self._simplifier = opencc.OpenCC("t2s")
+
+    def __missing__(self, code: int) -> str:
+        folded = character = chr(code)
+        if character.isalnum() or character in "．％／":
+            plain = unicodedata.normalize("NFKC", character).lower()
+            if len(plain) == 1:
+                folded = plain if plain.isascii() else self._simplifier.convert(plain)
+        self[code] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def fold(text: str) -> str:
+    """A copy of the same length that is the same for either script, width and case."""
+    return text.translate(_FOLDING)

@@ -1,0 +1,22 @@
+"""How much each corpus teaches the network, and what."""
+
+from collections.abc import Sequence
+
+from jianbao.training.corpus import Record
+from jianbao.training.neural.examples import Source
+
+_KNOWN = {
+    "xwlb": Source(teaches_seams=True, passes=0.6),
+    "pku1998": Source(names_head="pku_names", short_share=0.25, passes=1.2),
+    # Its headlines run into the text, which would teach the network to leave out stops.
+    "msra": Source(teaches_marks=False, short_share=0.6),
+    "cluener": Source(names_head="web_names", teaches_marks=False, short_share=1, passes=0.5),
+    "sum-rfi": Source(atoms=1_400_000, passes=0.6),
+    "text-cna": Source(atoms=1_000_000, passes=0.6),
+    "sum-bbc": Source(atoms=700_000, passes=0.6),
+}
+
+
+def source_for(corpus: str, records: Sequence[Record]) -> Source:
+    """Any other corpus teaches all that its lines hold."""
+    return _KNOWN.get(corpus) or Source(teaches_seams=bool(records[0].stories))

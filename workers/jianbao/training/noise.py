@@ -1,0 +1,58 @@
+"""Makes written text look like a recognizer's: numbers spelled out, and characters misheard."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+
+from msgspec.structs import replace
+
+from jianbao.text.atoms import is_han
+from jianbao.text.numbers import WRITTEN_NUMBER, spell
+from jianbao.text.syllables import syllables
+from jianbao.training.corpus import Record
+
+# Public recognizer output keeps the toneless syllable in 60 to 78% of its substitutions.
+SAME_SYLLABLE_SHARE = 0.7
+
+
+def with_numbers_spelled(record: Record) -> Record:
+    """The same line, with its words and names moved along."""
+    edges = list(accumulate(map(len, record.words or ()), initial=0))
+    protected = {*edges, *(edge for name in record.names or () for edge in name[:2])}
+    pieces = list(record.text)
+    for number in WRITTEN_NUMBER.finditer(record.text):
+        start, end = number.span()
+        if protected.isdisjoint(range(start + 1, end)):
+            pieces[start:end] = [spell(number)] + [""] * (end - start - 1)
+    moved = list(accumulate(map(len, pieces), initial=0))
+    text = "".join(pieces)
+    return replace(
+        record,
+        text=text,
+        words=record.words and [text[moved[a] : moved[b]] for a, b in pairwise(edges)],
+        names=record.names and [(moved[a], moved[b], kind) for a, b, kind in record.names],
+    )
+
+
+class Mishearing:
+    """Swaps characters for others, each as often as it occurs in the given texts."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        counts: Counter[str] = Counter()
+        for text in texts:
+            counts.update(text)
+        self._counts = {c: count for c, count in counts.items() if is_han(c)}
+        self._everything = list(self._counts)
+        self._by_sound = defaultdict(list)
+        for character in self._counts:
+            self._by_sound[syllables(character)].append(character)
+
+    def __call__(self, text: str, rate: float, rng: random.Random) -> str:
+        return "".join(self._swap(c, rng) if rng.random() < rate and is_han(c) else c for c in text)
+
+    def _swap(self, character: str, rng: random.Random) -> str:
+        others = [c for c in self._by_sound[syllables(character)] if c != character]
+        if not others or rng.random() > SAME_SYLLABLE_SHARE:
+            others = rng.sample(self._everything, min(50, len(self._everything)))
+        return rng.choices(others, [self._counts[c] for c in others])[0]
