@@ -1,0 +1,39 @@
+"""Turns a dataclass of settings into flags, each with a JIANBAO_* variable."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Each parameter whose type is a dataclass becomes one flag for each of its fields."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in parameters if is_dataclass(p.annotation)}
+    flags = [
+        inspect.Parameter(
+            field.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[
+                field.type,
+                typer.Option(help=field.metadata["help"], envvar=f"JIANBAO_{field.name.upper()}"),
+            ],
+        )
+        for group in groups.values()
+        for field in fields(group)
+    ]
+
+    @wraps(command)
+    def flagged(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    kept = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if p.name not in groups]
+    flagged.__signature__ = inspect.Signature(kept + flags)  # type: ignore[attr-defined]
+    flagged.__annotations__ = {p.name: p.annotation for p in kept + flags}
+    return flagged

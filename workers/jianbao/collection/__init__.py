@@ -1,0 +1,1 @@
+"""Contemporary documents: their term statistics, retrieval, and the cache of both."""

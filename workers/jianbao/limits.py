@@ -1,0 +1,19 @@
+"""Every limit on input and state. docs/operating.md lists them for operators."""
+
+SEGMENT_BYTES = 1_000_000
+META_BYTES = 8_192
+META_DEPTH = 16
+LABEL_CHARACTERS = 256
+SECONDS = 1e10
+
+# Atoms are Chinese characters, numbers and Latin words.
+SENTENCE_ATOMS = 300
+HELD_CHARACTERS = 4_000
+STORY_CHARACTERS = 12_000
+STORY_PARTS = 600
+
+OPEN_CHANNELS = 20_000
+REMEMBERED_SEGMENTS = 32_768
+
+DOCUMENT_CHARACTERS = 200_000
+COLLECTION_QUOTA = 14_000

@@ -1,0 +1,83 @@
+"""One partition's state, as named fields of bytes, of which only the changed are written."""
+
+from array import array
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+import msgspec
+
+from jianbao import limits
+
+T = TypeVar("T")
+
+# Raise this, with a migration, when a stored channel can no longer be read as it is.
+STATE_VERSION = 1
+_PAGE = 128
+_PAGES = limits.REMEMBERED_SEGMENTS // _PAGE
+
+
+class Fingerprints:
+    """The latest segments, in pages, so that a checkpoint writes only the newest page."""
+
+    def __init__(self, pages: dict[int, "array[int]"]) -> None:
+        self.pages = pages
+        self.changed: set[int] = set()
+        self._newest = max(pages, default=0)
+        self._all = {fingerprint for page in pages.values() for fingerprint in page}
+
+    def __contains__(self, fingerprint: int) -> bool:
+        return fingerprint in self._all
+
+    def add(self, fingerprint: int) -> None:
+        if len(self.pages.get(self._newest, ())) == _PAGE:
+            self._newest += 1
+            if oldest := self.pages.pop(self._newest - _PAGES, None):
+                self._all.difference_update(oldest)
+                self.changed.add(self._newest - _PAGES)
+        self.pages.setdefault(self._newest, array("Q")).append(fingerprint)
+        self.changed.add(self._newest)
+        self._all.add(fingerprint)
+
+
+class State(Generic[T]):
+    """`channels` holds only those with something open. `number` is the last passage's."""
+
+    def __init__(self, kind: type[T], stored: Mapping[str, bytes] | None = None) -> None:
+        decoder = msgspec.msgpack.Decoder(kind)
+        self.channels: dict[str, T] = {}
+        self.number = 0
+        self._changed: set[str] = set()
+        pages = {}
+        for field, value in (stored or {}).items():
+            group, _, name = field.partition(":")
+            if group == "channel":
+                self.channels[name] = decoder.decode(value)
+            elif group == "seen":
+                pages[int(name)] = array("Q", value)
+            elif group == "number":
+                self.number = int(value)
+        self.seen = Fingerprints(pages)
+
+    def put(self, name: str, channel: T | None) -> None:
+        """Notes that a channel changed. None forgets it."""
+        if channel is None:
+            self.channels.pop(name, None)
+        else:
+            self.channels[name] = channel
+        self._changed.add(name)
+
+    def take_changes(self) -> dict[str, bytes | None]:
+        """The fields that changed since the last call. None means that a field is gone."""
+        changes: dict[str, bytes | None] = {"number": b"%d" % self.number}
+        for name in self._changed:
+            channel = self.channels.get(name)
+            changes[f"channel:{name}"] = None if channel is None else msgspec.msgpack.encode(channel)
+        for number in self.seen.changed:
+            page = self.seen.pages.get(number)
+            changes[f"seen:{number}"] = None if page is None else page.tobytes()
+        self.discard_changes()
+        return changes
+
+    def discard_changes(self) -> None:
+        self._changed.clear()
+        self.seen.changed.clear()
