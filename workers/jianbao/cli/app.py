@@ -2,7 +2,7 @@
 
 import typer
 
-from jianbao.cli import run
+from jianbao.cli import collection, feed, run, status, tail, topics, worker
 
 app = typer.Typer(
     help="Turns Mandarin speech-recognizer output into punctuated, tagged and summarized stories.",
@@ -12,3 +12,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run.run)
+app.command()(topics.topics)
+app.command()(worker.worker)
+app.command()(feed.feed)
+app.command()(tail.tail)
+app.add_typer(collection.app, name="collection")
+app.command()(status.status)

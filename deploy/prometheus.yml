@@ -1,0 +1,11 @@
+global:
+  scrape_interval: 5s
+
+scrape_configs:
+  - job_name: jianbao
+    # A service's name resolves to each of its replicas.
+    dns_sd_configs:
+      - names: [punctuation, pos, names, summary]
+        type: A
+        port: 9464
+        refresh_interval: 10s

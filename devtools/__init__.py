@@ -1,0 +1,1 @@
+"""For contributors: real services on loopback, and the generator of schemas/."""

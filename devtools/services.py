@@ -1,0 +1,196 @@
+"""Apache's broker, redis-server and Prometheus as child processes on loopback."""
+
+import json
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from jianbao.errors import ServiceError
+from jianbao.stream.clients import redis_client, redis_errors
+from jianbao.stream.settings import Connection
+from jianbao.stream.topics import admin_client
+
+ROOT = Path(__file__).parent.parent
+JARS = ROOT / ".services" / "kafka"
+HOST = "127.0.0.1"
+_START_SECONDS = 120
+_STOP_SECONDS = 15
+_given_ports: set[int] = set()
+
+
+class MissingProgram(ServiceError):
+    """Something that has to be installed first."""
+
+
+def free_port() -> int:
+    while True:
+        with socket.create_server((HOST, 0)) as server:
+            port: int = server.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
+
+
+def program(name: str) -> str:
+    if path := shutil.which(name):
+        return path
+    raise MissingProgram(f"{name} is not installed; run `make services`")
+
+
+class Process:
+    """A child with its output in a log. It can be stopped and started again."""
+
+    def __init__(
+        self, command: Sequence[str], log: Path, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.command = command
+        self.log = log
+        self._env = env
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            # In its own session, Ctrl-C does not reach it before its turn to stop.
+            self.child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=self._env,
+                start_new_session=True,
+            )
+
+    def stop(self) -> int:
+        self.child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            return self.child.wait(_STOP_SECONDS)
+        return self.kill()
+
+    def kill(self) -> int:
+        self.child.kill()
+        return self.child.wait()
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace")
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+class Server(Process):
+    """`start` returns once `probe` has stopped raising."""
+
+    def __init__(
+        self, command: Sequence[str], log: Path, port: int, probe: Callable[[], object]
+    ) -> None:
+        super().__init__(command, log)
+        self.port = port
+        self.address = f"{HOST}:{port}"
+        self._probe = probe
+
+    def start(self) -> None:
+        try:
+            socket.create_server((HOST, self.port)).close()
+        except OSError as error:
+            raise ServiceError(
+                f"{self.log.stem} cannot listen on {self.address} ({error.strerror}); stop what "
+                f"is there, or give another port in JIANBAO_{self.log.stem.upper()}"
+            ) from None
+        super().start()
+        try:
+            self._wait_until_ready()
+        except BaseException:
+            self.kill()
+            raise
+
+    def _wait_until_ready(self) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while self.child.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError, ServiceError):
+                socket.create_connection((HOST, self.port), 1).close()
+                self._probe()
+                return
+            time.sleep(0.1)
+        raise ServiceError(f"{self.log.stem} did not start:\n{self.output()[-2000:]}")
+
+
+def kafka(folder: Path, port: int) -> Server:
+    if not any(JARS.glob("kafka_*.jar")):
+        raise MissingProgram("Kafka's jars have not been fetched; run `make services`")
+    controller = f"{HOST}:{free_port()}"
+    settings = {
+        "process.roles": "broker,controller",
+        "node.id": 1,
+        "listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}",
+        "advertised.listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}",
+        "controller.listener.names": "CONTROLLER",
+        "controller.quorum.bootstrap.servers": controller,
+        "log.dirs": folder / "kafka",
+        "auto.create.topics.enable": "false",
+        "group.initial.rebalance.delay.ms": 0,
+        "offsets.topic.replication.factor": 1,
+        "offsets.topic.num.partitions": 2,
+        "transaction.state.log.replication.factor": 1,
+        "transaction.state.log.min.isr": 1,
+        "transaction.state.log.num.partitions": 2,
+        "log.cleaner.dedupe.buffer.size": 16 * 2**20,
+    }
+    file = folder / "kafka.properties"
+    file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    java = [program("java"), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+    java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{JARS}/*"]
+    storage = ["kafka.tools.StorageTool", "format", "--standalone", "-t", "jianbao-local-cluster0"]
+    formatted = subprocess.run([*java, *storage, "-c", file], capture_output=True, text=True)
+    if formatted.returncode:
+        raise ServiceError(f"Kafka, which needs Java 17, did not start:\n{formatted.stderr}")
+
+    def probe() -> None:
+        with admin_client(Connection(kafka=f"{HOST}:{port}")) as admin:
+            if not admin.describe_cluster()["brokers"]:
+                raise ServiceError("the broker has not registered yet")
+
+    return Server([*java, "kafka.Kafka", str(file)], folder / "kafka.log", port, probe)
+
+
+def redis(folder: Path, port: int) -> Server:
+    command = [program("redis-server"), str(ROOT / "deploy" / "redis.conf")]
+    command += ["--bind", HOST, "--port", str(port), "--dir", str(folder)]
+    connection = Connection(redis=f"redis://{HOST}:{port}")
+
+    def probe() -> None:
+        with redis_errors(connection), redis_client(connection) as client:
+            client.ping()
+
+    return Server(command, folder / "redis.log", port, probe)
+
+
+def prometheus(folder: Path, port: int, worker_ports: Sequence[int]) -> Server:
+    targets = [f"{HOST}:{worker}" for worker in worker_ports]
+    job = {"job_name": "jianbao", "static_configs": [{"targets": targets}]}
+    file = folder / "prometheus.yml"
+    file.write_text(json.dumps({"global": {"scrape_interval": "1s"}, "scrape_configs": [job]}))
+    command = [
+        program("prometheus"),
+        f"--config.file={file}",
+        f"--storage.tsdb.path={folder / 'prometheus'}",
+        f"--web.listen-address={HOST}:{port}",
+    ]
+    return Server(
+        command, folder / "prometheus.log", port, lambda: get(f"http://{HOST}:{port}/-/ready")
+    )
+
+
+def get(url: str) -> bytes:
+    # A proxy in the environment could not reach loopback.
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10) as page:
+        body: bytes = page.read()
+    return body

@@ -1,0 +1,92 @@
+name: jianbao
+
+x-jianbao: &jianbao
+  build:
+    context: .
+    dockerfile: deploy/Dockerfile
+  environment:
+    JIANBAO_KAFKA: kafka:19092
+    JIANBAO_REDIS: redis://redis:6379/0
+    JIANBAO_PREFIX:
+    JIANBAO_IDLE_SECONDS:
+    JIANBAO_METRICS_HOST: 0.0.0.0
+    JIANBAO_METRICS_PORT: 9464
+
+x-worker: &worker
+  <<: *jianbao
+  restart: unless-stopped
+  depends_on:
+    topics:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+
+services:
+  kafka:
+    image: apache/kafka:4.1.1
+    restart: unless-stopped
+    ports: ["127.0.0.1:9092:9092"]
+    volumes: ["kafka:/var/lib/kafka/data"]
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: HOST://:9092,INTERNAL://:19092,CONTROLLER://localhost:9093
+      KAFKA_ADVERTISED_LISTENERS: HOST://127.0.0.1:9092,INTERNAL://kafka:19092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+    healthcheck:
+      test: /opt/kafka/bin/kafka-cluster.sh cluster-id --bootstrap-server localhost:19092
+      interval: 10s
+      start_period: 60s
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    command: [redis-server, /etc/redis.conf, --protected-mode, "no"]
+    ports: ["127.0.0.1:6379:6379"]
+    volumes: ["redis:/data", "./deploy/redis.conf:/etc/redis.conf:ro"]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:9090:9090"]
+    volumes: ["prometheus:/prometheus", "./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+
+  topics:
+    <<: *jianbao
+    command: [topics]
+    depends_on:
+      kafka:
+        condition: service_healthy
+
+  punctuation:
+    <<: *worker
+    command: [worker, punctuation]
+
+  pos:
+    <<: *worker
+    command: [worker, pos]
+
+  names:
+    <<: *worker
+    command: [worker, names]
+
+  summary:
+    <<: *worker
+    command: [worker, summary]
+
+volumes:
+  kafka:
+  redis:
+  prometheus:

@@ -1,0 +1,37 @@
+"""`jianbao status`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from jianbao.cli.display import print_json
+from jianbao.cli.flags import with_flags
+from jianbao.stream.settings import Connection
+
+
+@with_flags
+def status(
+    connection: Connection,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+) -> None:
+    """Show the broker, Redis, each stage's lag, open channels and the collection."""
+    from jianbao.stream.status import read_status
+
+    found = read_status(connection)
+    brokers, memory, documents = found.brokers, found.redis_bytes, found.collection
+    rows = [
+        ("Kafka", f"{found.kafka}, " + ("down" if brokers is None else f"brokers: {brokers}")),
+        ("Redis", f"{found.redis}, " + ("down" if memory is None else f"{memory / 1e6:.1f} MB")),
+        *((stage.name, f"workers: {stage.workers}, lag: {stage.lag:,}") for stage in found.stages),
+        ("open channels", found.open_channels),
+        ("collection", documents and "stories: {story:,}, news: {news:,}".format(**documents)),
+        ("dead letters", found.dead_letters),
+    ]
+    if as_json:
+        print_json(found)
+    else:
+        print("\n".join(f"{label:15}{value}" for label, value in rows if value is not None))
+    for problem in found.problems:
+        print(f"jianbao: {problem}", file=sys.stderr)
+    raise typer.Exit(1 if found.problems else 0)

@@ -1,0 +1,38 @@
+"""`jianbao topics`"""
+
+from typing import Annotated
+
+import typer
+
+from jianbao.cli.flags import with_flags
+from jianbao.stream.layout import DEFAULT_PARTITIONS
+from jianbao.stream.settings import Connection
+
+
+@with_flags
+def topics(
+    connection: Connection,
+    partitions: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=10_000,
+            envvar="JIANBAO_PARTITIONS",
+            help=f"The most workers that a stage can ever use.  [default: {DEFAULT_PARTITIONS}]",
+        ),
+    ] = None,
+    replicas: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=100,
+            envvar="JIANBAO_REPLICAS",
+            help="Copies of each partition.  [default: the broker's]",
+        ),
+    ] = None,
+) -> None:
+    """Create the Kafka topics. Safe to repeat."""
+    from jianbao.stream.topics import create_topics
+
+    for name, count, new in create_topics(connection, partitions, replicas):
+        print(f"{'created' if new else 'exists '}  {name}  (partitions: {count})")

@@ -1,0 +1,26 @@
+"""`jianbao worker`"""
+
+from typing import Annotated, Literal
+
+import typer
+
+from jianbao.cli.flags import with_flags
+from jianbao.options import Options
+from jianbao.stream.layout import STAGES
+from jianbao.stream.settings import Connection, WorkerSettings
+
+
+@with_flags
+def worker(
+    stage: Annotated[
+        Literal["punctuation", "pos", "names", "summary", "all"],
+        typer.Argument(help="The stage to run. `all` runs the four in one process."),
+    ],
+    connection: Connection,
+    settings: WorkerSettings,
+    options: Options,
+) -> None:
+    """Run a stage on Kafka, until SIGTERM or Ctrl-C."""
+    from jianbao.stream.worker import run_worker
+
+    run_worker([s for s in STAGES if stage in (s.name, "all")], options, connection, settings)

@@ -1,0 +1,1 @@
+"""All that knows Faust, Kafka, Redis and Prometheus."""

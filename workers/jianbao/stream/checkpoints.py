@@ -1,0 +1,134 @@
+"""One Redis hash for each partition of a stage: epoch, position, outbox and the stage's state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import msgspec
+import redis.asyncio
+
+from jianbao.errors import ServiceError
+from jianbao.stages.state import STATE_VERSION
+from jianbao.stream.clients import Outage, redis_errors
+from jianbao.stream.layout import Stage
+from jianbao.stream.records import Outgoing
+from jianbao.stream.settings import Connection
+
+# The first number is of this hash's own fields, the second of the state's.
+FORMAT = f"1.{STATE_VERSION}"
+_STATE = "state:"
+CHANNEL_FIELD = f"{_STATE}channel:"
+_OUTBOX = msgspec.msgpack.Decoder(list[Outgoing])
+
+_CLAIM = """
+redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+return redis.call('HGETALL', KEYS[1])
+"""
+# ARGV: the epoch, the count of fields to set, their names and values, then the fields to delete.
+# Redis checks its memory only at a script's first write, so a full one takes all or nothing.
+_WRITE = """
+if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[1] then return 0 end
+local last = 2 + 2 * tonumber(ARGV[2])
+for i = 3, last, 2 do redis.call('HSET', KEYS[1], ARGV[i], ARGV[i + 1]) end
+for i = last + 1, #ARGV do redis.call('HDEL', KEYS[1], ARGV[i]) end
+return 1
+"""
+
+
+class Fenced(Outage):
+    """The epoch is no longer ours. The rightful owner, whichever it is, claims again."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`position` is the offset after the last record applied, in the topic of `topic_id`."""
+
+    key: str
+    epoch: bytes
+    topic_id: str
+    position: int
+    outbox: list[Outgoing]
+    state: dict[str, bytes]
+
+
+def checkpoint_key(connection: Connection, stage: Stage, partition: int | str) -> str:
+    return f"{connection.prefix}:checkpoint:{stage.name}:{partition}"
+
+
+class Checkpoints:
+    def __init__(
+        self, client: redis.asyncio.Redis, connection: Connection, stage: Stage, topic_id: str
+    ) -> None:
+        self._connection = connection
+        self._stage = stage
+        self._topic_id = topic_id
+        self._claim = client.register_script(_CLAIM)
+        self._write = client.register_script(_WRITE)
+
+    async def claim(self, partition: int) -> Checkpoint:
+        """Raises the epoch and loads, atomically: no earlier owner can write after this."""
+        key = checkpoint_key(self._connection, self._stage, partition)
+        with redis_errors(self._connection):
+            flat: list[bytes] = await self._claim([key])
+        fields = {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
+        if (found := fields.get("format", FORMAT.encode()).decode(errors="replace")) != FORMAT:
+            raise ServiceError(
+                f"the checkpoint {key} has format {found}, and this version reads {FORMAT}; "
+                "run the version of Jianbao that wrote it"
+            )
+        try:
+            return Checkpoint(
+                key,
+                fields["epoch"],
+                fields.get("topic", self._topic_id.encode()).decode(),
+                int(fields.get("position", 0)),
+                _OUTBOX.decode(fields["outbox"]) if "outbox" in fields else [],
+                {n.removeprefix(_STATE): v for n, v in fields.items() if n.startswith(_STATE)},
+            )
+        except ValueError as error:
+            raise damaged(key, error) from error
+
+    def mismatch(self, checkpoint: Checkpoint, acknowledged: int, end: int) -> str | None:
+        """Why going on from this checkpoint would lose speech, if it would."""
+        if checkpoint.topic_id != self._topic_id or checkpoint.position > end:
+            return "belongs to a topic that has since been deleted or cut short"
+        if checkpoint.position < acknowledged:
+            return (
+                f"is at offset {checkpoint.position}, behind Kafka's committed offset "
+                f"{acknowledged}: Redis has lost data"
+            )
+        return None
+
+    async def save(
+        self,
+        checkpoint: Checkpoint,
+        position: int,
+        changes: Mapping[str, bytes | None],
+        outbox: Sequence[Outgoing],
+    ) -> None:
+        fields = {
+            "format": FORMAT.encode(),
+            "topic": self._topic_id.encode(),
+            "position": b"%d" % position,
+            "outbox": msgspec.msgpack.encode(outbox) if outbox else None,
+        }
+        await self._change(checkpoint, fields | {_STATE + n: v for n, v in changes.items()})
+
+    async def clear_outbox(self, checkpoint: Checkpoint) -> None:
+        await self._change(checkpoint, {"outbox": None})
+
+    async def _change(self, checkpoint: Checkpoint, fields: Mapping[str, bytes | None]) -> None:
+        kept = [(name, value) for name, value in fields.items() if value is not None]
+        gone = [name for name, value in fields.items() if value is None]
+        arguments: list[bytes | str | int] = [checkpoint.epoch, len(kept)]
+        arguments += [*chain.from_iterable(kept), *gone]
+        with redis_errors(self._connection):
+            if not await self._write([checkpoint.key], arguments):
+                raise Fenced(f"the checkpoint {checkpoint.key} has passed to another worker")
+
+
+def damaged(key: str, error: Exception) -> ServiceError:
+    return ServiceError(
+        f"the checkpoint {key} cannot be read ({error}); restore Redis, or delete that key "
+        "and start the worker with --accept-lost-state"
+    )

@@ -1,0 +1,107 @@
+"""The one place that says how to reach Kafka and Redis, and that explains their failures."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import aiokafka.errors
+import kafka.errors
+import redis
+import redis.asyncio
+
+from jianbao.errors import InputError, ServiceError
+from jianbao.stream.settings import Connection
+
+REQUEST_SECONDS = 10
+_CONNECT_SECONDS = 3
+
+
+class Outage(ServiceError):
+    """A failure that passes. A worker waits it out; a command reports it."""
+
+
+def aiokafka_settings(connection: Connection) -> dict[str, Any]:
+    """For the workers' clients, Faust's among them."""
+    return {
+        "bootstrap_servers": connection.brokers,
+        "client_id": connection.prefix,
+        "request_timeout_ms": REQUEST_SECONDS * 1000,
+    }
+
+
+def kafka_python_settings(connection: Connection) -> dict[str, Any]:
+    """For the commands' clients."""
+    return aiokafka_settings(connection) | {
+        "bootstrap_timeout_ms": _CONNECT_SECONDS * 1000,
+        "reconnect_backoff_max_ms": 2000,
+    }
+
+
+def redis_client(connection: Connection, seconds: float = _CONNECT_SECONDS) -> redis.Redis:
+    with _redis_url_errors():
+        client: redis.Redis = redis.Redis.from_url(connection.redis, **_redis_settings(seconds))
+    return client
+
+
+def async_redis_client(connection: Connection) -> redis.asyncio.Redis:
+    with _redis_url_errors():
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            connection.redis, **_redis_settings(REQUEST_SECONDS)
+        )
+    return redis.asyncio.Redis.from_pool(pool)
+
+
+def _redis_settings(seconds: float) -> dict[str, Any]:
+    # A client made from a URL repeats no command, which the checkpoints rely on.
+    return {"socket_timeout": seconds, "socket_connect_timeout": min(seconds, _CONNECT_SECONDS)}
+
+
+@contextmanager
+def _redis_url_errors() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"the Redis URL cannot be used: {error}") from None
+
+
+@contextmanager
+def kafka_errors(connection: Connection) -> Iterator[None]:
+    try:
+        yield
+    except (kafka.errors.KafkaError, aiokafka.errors.KafkaError, TimeoutError) as error:
+        where = f"Kafka at {connection.kafka}"
+        cause = str(error) or type(error).__name__
+        if getattr(error, "retriable", False) or isinstance(error, _PASSING):
+            raise Outage(
+                f"{where} does not answer ({cause}); start it, or set JIANBAO_KAFKA"
+            ) from error
+        raise ServiceError(f"{where} refused a request ({cause})") from error
+
+
+_PASSING = (
+    TimeoutError,
+    kafka.errors.KafkaTimeoutError,
+    aiokafka.errors.KafkaTimeoutError,
+    aiokafka.errors.KafkaConnectionError,
+    aiokafka.errors.KafkaUnavailableError,
+)
+
+
+@contextmanager
+def redis_errors(connection: Connection) -> Iterator[None]:
+    where = f"Redis at {connection.redis_address}"
+    try:
+        yield
+    except redis.AuthenticationError as error:
+        raise ServiceError(f"{where} refused the password; check JIANBAO_REDIS") from error
+    except (redis.ConnectionError, redis.TimeoutError) as error:
+        raise Outage(
+            f"{where} does not answer ({error}); start it, or set JIANBAO_REDIS"
+        ) from error
+    except redis.OutOfMemoryError as error:
+        raise Outage(f"{where} is full; raise its maxmemory") from error
+    except redis.RedisError as error:
+        # A replica, a full disk, or another client's long script.
+        if isinstance(error, redis.ReadOnlyError) or str(error).startswith(("MISCONF", "BUSY")):
+            raise Outage(f"{where} takes no writes for now ({error})") from error
+        raise ServiceError(f"{where} refused a request ({error})") from error

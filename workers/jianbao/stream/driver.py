@@ -1,0 +1,143 @@
+"""Faust's Kafka driver, mended where the stock one would break the delivery contract."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import timedelta
+from typing import Any, TypeVar, cast
+
+import faust
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from faust.transport.drivers import aiokafka as stock
+from faust.types import TP
+
+from jianbao.stream.clients import aiokafka_settings
+from jianbao.stream.settings import Connection
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+SESSION_SECONDS = 8
+HEARTBEAT_SECONDS = 1
+
+
+class App(faust.App):
+    """Joins a group and streams its records. The runner sends and commits."""
+
+    class BootStrategy(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+        enable_kafka_producer = False
+
+    def __init__(
+        self, connection: Connection, group: str, on_assignment: Callable[[set[int], int], None]
+    ) -> None:
+        super().__init__(
+            group,
+            loop=asyncio.get_running_loop(),
+            key_serializer="raw",
+            value_serializer="raw",
+            web_enabled=False,
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+            stream_wait_empty=False,
+            stream_buffer_maxsize=256,
+            stream_recovery_delay=0,
+            broker_session_timeout=SESSION_SECONDS,
+            # Here it bounds only the seek after a rebalance, past which Faust would never resume.
+            broker_request_timeout=timedelta(days=365),
+        )
+        self.connection = connection
+        self.on_assignment = on_assignment
+
+    @property
+    def kafka(self) -> "_Thread":
+        return cast(_Thread, cast(_Consumer, self.consumer)._thread)
+
+    def _new_transport(self) -> stock.Transport:
+        return _Transport(self.conf.broker_consumer, self, loop=self.loop)
+
+    def _create_directories(self) -> None:
+        """There are no tables, so nothing is kept on disk."""
+
+
+class _Thread(stock.AIOKafkaConsumerThread):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._fetched: dict[int, int] = {}
+
+    async def call(self, request: Callable[[AIOKafkaConsumer], Awaitable[T]], seconds: float) -> T:
+        """Runs a request on the consumer's own thread. Unlike call_thread, it can time out."""
+
+        async def run() -> T:
+            return await request(self._ensure_consumer())
+
+        async with asyncio.timeout(seconds):
+            future = asyncio.run_coroutine_threadsafe(run(), self.thread_loop)
+            return await asyncio.wrap_future(future)
+
+    async def readable_ends(self, consumer: AIOKafkaConsumer) -> dict[int, int]:
+        """Each partition's end, less any transaction markers and aborted records before it."""
+        ends = {}
+        for place, end in (await consumer.end_offsets(list(consumer.assignment()))).items():
+            all_fetched = await consumer.position(place) >= end
+            last = self._fetched.get(place.partition, 0)
+            ends[place.partition] = min(end, last) if all_fetched else end
+        return ends
+
+    def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
+        # The stock consumer reads aborted transactions, and holds each fetch for 1.5 s.
+        return AIOKafkaConsumer(
+            **aiokafka_settings(cast(App, self.app).connection),
+            group_id=self.app.conf.id,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            fetch_max_wait_ms=250,
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
+        )
+
+    async def _fetch_records(self, *arguments: Any, **options: Any) -> Any:
+        records = await super()._fetch_records(*arguments, **options)
+        self._fetched.update({tp.partition: some[-1].offset + 1 for tp, some in records.items()})
+        return records
+
+    async def seek_to_committed(self) -> Mapping[TP, int]:
+        return cast(Mapping[TP, int], await self.call_thread(self._rewind))
+
+    async def _rewind(self) -> dict[TopicPartition, int | None]:
+        # Faust discards what it fetched during a rebalance and seeks back, but the stock seek
+        # leaves a partition with no commit where it is, past the discarded records.
+        consumer = self._ensure_consumer()
+        offsets: dict[TopicPartition, int | None] = await consumer.seek_to_committed()
+        if fresh := [place for place, offset in offsets.items() if not offset]:
+            await consumer.seek_to_beginning(*fresh)
+        return offsets
+
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """The stock check is of Faust's own commits, and can raise during a rebalance."""
+
+    def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
+        log.debug(msg.format(*fmt), exc_info=True)
+
+
+class _Consumer(stock.Consumer):
+    def _new_consumer_thread(self) -> _Thread:
+        return _Thread(self, loop=self.loop, beacon=self.beacon)
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        cast(App, self.app).on_assignment(set(), -1)
+        await super().on_partitions_revoked(revoked)
+
+    async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        # Faust leaves the flow on in a worker that had no partition, which could then skip records.
+        self.stop_flow()
+        self.app.flow_control.suspend()
+        cast(App, self.app).on_assignment({tp.partition for tp in assigned}, generation_id)
+        await super().on_partitions_assigned(assigned, generation_id)
+
+    def on_buffer_full(self, tp: TP) -> None:
+        """A full buffer already blocks the fetcher. Pausing too would idle it for a second."""
+
+
+class _Transport(stock.Transport):
+    Consumer = _Consumer

@@ -1,0 +1,116 @@
+"""For one partition: turns records into a stage's batch, and steps the stage. No I/O."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+
+from jianbao.errors import InputError
+from jianbao.messages import Passage
+from jianbao.stages.events import Arrival, Close, Notice, Refusal
+from jianbao.stream import layout
+from jianbao.stream.records import Record, dead_letter, origin, read_arrival, read_passage
+from jianbao.stream.silence import Timers, Watched
+
+if TYPE_CHECKING:
+    from jianbao.collection.store import Collection
+    from jianbao.stages.names import NamesStage
+    from jianbao.stages.pos import PosStage
+    from jianbao.stages.punctuation import PunctuationStage
+    from jianbao.stages.summary import SummaryStage
+
+T = TypeVar("T")
+
+
+@dataclass
+class Outcome:
+    """What a step read and gave. `changes` are the state's fields to write."""
+
+    inputs: Sequence[Arrival | Passage]
+    outputs: Sequence[Struct | Notice]
+    changes: Mapping[str, bytes | None] = field(default_factory=dict)
+
+
+class Handler:
+    def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
+        raise NotImplementedError
+
+    def is_due(self, watched: Watched | None) -> bool:
+        """Whether a step has work to do without any record."""
+        return False
+
+
+HandlerFactory = Callable[[Mapping[str, bytes]], Handler]
+
+
+class PunctuationHandler(Handler):
+    def __init__(
+        self, model: "PunctuationStage", idle_seconds: float, stored: Mapping[str, bytes]
+    ) -> None:
+        self._model = model
+        self._state = model.new_state(stored)
+        if not stored:
+            # `summary` drops numbers that it has seen, and may remember an earlier checkpoint's.
+            self._state.number = time.time_ns() // 1000
+        self._timers = Timers(idle_seconds, self._state.channels, time.monotonic())
+
+    def is_due(self, watched: Watched | None) -> bool:
+        return bool(self._timers.silent(watched))
+
+    def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
+        arrivals, outputs = _read(layout.PUNCTUATION, records, read_arrival)
+        now = time.monotonic()
+        for arrival in arrivals:
+            self._timers.hear(arrival.segment, now)
+        silent = self._timers.silent(watched)
+        closes = [Close(channel, "silence", time.time()) for channel in silent]
+        by_origin = {origin(record): record for record in records}
+        for output in self._model.step(self._state, [*arrivals, *closes]):
+            if isinstance(output, Refusal):
+                record = by_origin[output.arrival.origin]
+                outputs.append(dead_letter(layout.PUNCTUATION, record, output.reason, output.cause))
+            else:
+                outputs.append(output)
+        spoken = (arrival.segment.channel for arrival in arrivals)
+        self._timers.forget([*silent, *(c for c in spoken if c not in self._state.channels)])
+        return Outcome(arrivals, outputs, self._state.take_changes())
+
+
+class TaggingHandler(Handler):
+    def __init__(self, stage: layout.Stage, model: "PosStage | NamesStage") -> None:
+        self._stage = stage
+        self._model = model
+
+    def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
+        passages, outputs = _read(self._stage, records, read_passage)
+        return Outcome(passages, [*outputs, *self._model.step(passages)])
+
+
+class SummaryHandler(Handler):
+    def __init__(
+        self, model: "SummaryStage", collection: "Collection", stored: Mapping[str, bytes]
+    ) -> None:
+        self._model = model
+        self._collection = collection
+        self._state = model.new_state(stored)
+
+    def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
+        passages, outputs = _read(layout.SUMMARY, records, read_passage)
+        outputs += self._model.step(self._state, passages, self._collection.snapshot())
+        return Outcome(passages, outputs, self._state.take_changes())
+
+
+def _read(
+    stage: layout.Stage, records: Sequence[Record], read: Callable[[Record], T]
+) -> tuple[list[T], list[Struct | Notice]]:
+    """The messages, and a dead letter for each record that holds none."""
+    messages: list[T] = []
+    letters: list[Struct | Notice] = []
+    for record in records:
+        try:
+            messages.append(read(record))
+        except InputError as error:
+            letters.append(dead_letter(stage, record, error.reason, str(error)))
+    return messages, letters

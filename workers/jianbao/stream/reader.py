@@ -1,0 +1,61 @@
+"""Reads a topic outside any consumer group, for the commands."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+
+import msgspec
+from kafka import KafkaConsumer, TopicPartition
+
+from jianbao.messages import Story
+from jianbao.stream.clients import REQUEST_SECONDS, kafka_errors, kafka_python_settings
+from jianbao.stream.layout import STORIES, Topic
+from jianbao.stream.records import UNREADABLE, Record
+from jianbao.stream.settings import Connection
+from jianbao.stream.topics import require_topics
+
+_REMEMBERED_STORIES = 100_000
+
+
+def read_records(
+    connection: Connection, topic: Topic, from_start: bool = True, follow: bool = False
+) -> Iterator[Record]:
+    """Without `follow`, it stops where the topic ended when it began."""
+    count = require_topics(connection, [topic])[topic.name].partitions
+    places = [TopicPartition(connection.named(topic.name), number) for number in range(count)]
+    settings = kafka_python_settings(connection) | {
+        "auto_offset_reset": "earliest",
+        "isolation_level": "read_committed",
+        "allow_auto_create_topics": False,
+    }
+    with kafka_errors(connection), KafkaConsumer(**settings) as consumer:
+        consumer.assign(places)
+        ends = consumer.end_offsets(places)
+        for place, offset in (consumer.beginning_offsets(places) if from_start else ends).items():
+            consumer.seek(place, offset)
+        last_heard = time.monotonic()
+        while follow or any(consumer.position(place) < ends[place] for place in places):
+            for records in consumer.poll(timeout_ms=1000).values():
+                for r in records:
+                    yield Record(r.topic, r.partition, r.offset, r.timestamp, r.key, r.value)
+                last_heard = time.monotonic()
+            if not follow and time.monotonic() - last_heard > REQUEST_SECONDS:
+                raise TimeoutError
+
+
+def follow_stories(
+    connection: Connection, from_start: bool, on_error: Callable[[str], None]
+) -> Generator[Story, None, None]:
+    """Each story once, though the topic may hold it twice."""
+    decoder = msgspec.json.Decoder(Story)
+    seen: dict[tuple[str, int], None] = {}
+    for record in read_records(connection, STORIES, from_start, follow=True):
+        try:
+            story = decoder.decode(record.value or b"")
+        except UNREADABLE as error:
+            on_error(f"{record.topic}:{record.partition}:{record.offset} is no story: {error}")
+            continue
+        if (story.id, story.revision) not in seen:
+            seen[story.id, story.revision] = None
+            if len(seen) > _REMEMBERED_STORIES:
+                del seen[next(iter(seen))]
+            yield story

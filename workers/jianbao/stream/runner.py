@@ -1,0 +1,164 @@
+"""The delivery contract: step, write the checkpoint, send, and only then acknowledge."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+
+from jianbao.errors import ServiceError
+from jianbao.stages.events import Notice
+from jianbao.stream import metrics
+from jianbao.stream.checkpoints import Checkpoint, Checkpoints, damaged
+from jianbao.stream.clients import Outage
+from jianbao.stream.handlers import Handler, HandlerFactory, Outcome
+from jianbao.stream.layout import Stage
+from jianbao.stream.records import Outgoing, Record, addressed
+from jianbao.stream.sender import Sender
+from jianbao.stream.silence import Marks, Watched
+from jianbao.stream.source import Assignment, Source
+from jianbao.stream.waiting import Waiter
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Partition:
+    """Every record before `position` has been applied, and its outputs are in Kafka."""
+
+    number: int
+    marks: Marks
+    position: int = 0
+    committed: int = 0
+    # None until claimed, and again after any failure: a step cannot be undone in memory.
+    handler: Handler | None = None
+    checkpoint: Checkpoint | None = None
+
+    def lag(self) -> float:
+        return max(self.marks.end - self.position, 0)
+
+
+@dataclass
+class Runner:
+    stage: Stage
+    new_handler: HandlerFactory
+    source: Source
+    sender: Sender
+    checkpoints: Checkpoints
+    executor: Executor
+    accept_lost_state: bool = False
+    _partitions: list[_Partition] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        self._assignment = self.source.assignment
+        self._waiter = Waiter(self.stage.name)
+
+    async def run(self, stopping: asyncio.Event) -> None:
+        while not stopping.is_set():
+            assignment, records = await self.source.take()
+            if assignment is not self._assignment:
+                self._adopt(assignment)
+            async with asyncio.TaskGroup() as tasks:
+                for partition in self._partitions:
+                    own = [record for record in records if record.partition == partition.number]
+                    tasks.create_task(self._advance(partition, own))
+            self._waiter.succeed()
+            await self._acknowledge()
+
+    def _adopt(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._partitions = [_Partition(*entry) for entry in assignment.marks.items()]
+        metrics.watch_lag(self.stage, {p.number: p.lag for p in self._partitions})
+        if assignment.marks:
+            log.info("%s has partitions %s", self.stage.name, list(assignment.marks))
+
+    async def _advance(self, partition: _Partition, records: Sequence[Record]) -> None:
+        while self._assignment is self.source.assignment:
+            try:
+                partition.handler = partition.handler or await self._claim(partition)
+                return await self._apply(partition, partition.handler, records)
+            except Outage as outage:
+                partition.handler = None
+                await self._waiter.wait(outage)
+        return None
+
+    async def _claim(self, partition: _Partition) -> Handler:
+        # Read before the checkpoint, so that a former owner cannot move it in between.
+        partition.committed = await self.source.committed(partition.number)
+        partition.position = max(partition.position, partition.committed)
+        if not self.stage.keeps_state:
+            return self.new_handler({})
+        checkpoint = await self.checkpoints.claim(partition.number)
+        end = await self.source.end(partition.number) if checkpoint.position else 0
+        if cause := self.checkpoints.mismatch(checkpoint, partition.position, end):
+            checkpoint = await self._start_over(checkpoint, partition.position, cause)
+        await self._deliver(checkpoint, checkpoint.outbox)
+        partition.position = checkpoint.position
+        partition.checkpoint = replace(checkpoint, outbox=[], state={})
+        try:
+            return self.new_handler(checkpoint.state)
+        except ValueError as error:
+            raise damaged(checkpoint.key, error) from error
+
+    async def _start_over(self, checkpoint: Checkpoint, position: int, cause: str) -> Checkpoint:
+        if not self.accept_lost_state:
+            raise ServiceError(
+                f"the checkpoint {checkpoint.key} {cause}. Restore it, or start the worker once "
+                "with --accept-lost-state to go on without the stories that were open"
+            )
+        log.warning("the checkpoint %s %s; starting it afresh", checkpoint.key, cause)
+        await self.checkpoints.save(checkpoint, position, dict.fromkeys(checkpoint.state), [])
+        return replace(checkpoint, position=position, outbox=[], state={})
+
+    async def _apply(
+        self, partition: _Partition, handler: Handler, records: Sequence[Record]
+    ) -> None:
+        # 1. Skip what was applied. A seek can repeat records within one batch, too.
+        position, fresh = partition.position, []
+        for record in records:
+            if record.offset >= position:
+                fresh.append(record)
+                position = record.offset + 1
+        watched = partition.marks.watched(position)
+        if not fresh and not handler.is_due(watched):
+            return
+        # 2. Step, off the event loop.
+        outcome, outbox = await asyncio.get_running_loop().run_in_executor(
+            self.executor, self._step, partition.number, handler, fresh, watched
+        )
+        # 3. Write the state and the outbox, if the epoch is still ours.
+        if partition.checkpoint:
+            await self.checkpoints.save(partition.checkpoint, position, outcome.changes, outbox)
+        # 4. Send. Nothing later leaves this partition until that has succeeded.
+        await self._deliver(partition.checkpoint, outbox)
+        partition.position = position
+        metrics.count_step(self.stage, len(fresh), outcome)
+
+    def _step(
+        self, number: int, handler: Handler, records: Sequence[Record], watched: Watched | None
+    ) -> tuple[Outcome, list[Outgoing]]:
+        started = time.perf_counter()
+        outcome = handler.step(records, watched)
+        outbox = []
+        for output in outcome.outputs:
+            if not isinstance(output, Notice):
+                outbox.append(addressed(self.stage, number, output))
+            elif output.kind == "model_failure":
+                log.warning("%s: a model failed: %s", self.stage.name, output.detail)
+        metrics.PROCESSING.labels(self.stage.name).observe(time.perf_counter() - started)
+        return outcome, outbox
+
+    async def _deliver(self, checkpoint: Checkpoint | None, outbox: Sequence[Outgoing]) -> None:
+        if outbox:
+            await self.sender.send(outbox)
+            if checkpoint:
+                # Otherwise every rebalance would send the last story again.
+                await self.checkpoints.clear_outbox(checkpoint)
+
+    async def _acknowledge(self) -> None:
+        """5. Commit. One that fails is tried again after the next batch, or the next tick."""
+        ahead = [p for p in self._partitions if p.position > p.committed]
+        if ahead and await self.source.commit({p.number: p.position for p in ahead}):
+            for partition in ahead:
+                partition.committed = partition.position

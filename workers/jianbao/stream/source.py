@@ -1,0 +1,143 @@
+"""A stage's input: the partitions that Faust was assigned, their records, and their offsets."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from aiokafka import TopicPartition
+from aiokafka.errors import IllegalStateError, KafkaError
+from faust.types import StreamT
+
+from jianbao.stream.clients import REQUEST_SECONDS, Outage, kafka_errors
+from jianbao.stream.driver import App
+from jianbao.stream.layout import Stage
+from jianbao.stream.records import Record
+from jianbao.stream.settings import Connection
+from jianbao.stream.silence import Marks
+from jianbao.stream.waiting import Waiter
+
+log = logging.getLogger(__name__)
+
+_BATCH_RECORDS = 256
+_BATCH_BYTES = 2**18
+_TICK_SECONDS = 0.5
+_MARK_SECONDS = 1
+_BRIEF_SECONDS = 3
+
+
+@dataclass(eq=False)
+class Assignment:
+    """Partitions, held for one generation of the group. Its records start at the commits."""
+
+    generation: int
+    marks: dict[int, Marks]
+
+
+class Source:
+    def __init__(self, connection: Connection, stage: Stage) -> None:
+        self.assignment = Assignment(-1, {})
+        self._connection = connection
+        self._stage = stage
+        self._topic = connection.named(stage.reads.name)
+        self._inbox: asyncio.Queue[tuple[int | None, Record]] = asyncio.Queue(_BATCH_RECORDS)
+        self._waiter = Waiter(stage.name)
+        self._app = self._new_app()
+
+    async def run(self) -> None:
+        """Stays in the group until cancelled. Faust gives up in some outages, and is made anew."""
+        while True:
+            try:
+                with kafka_errors(self._connection):
+                    await self._run_app()
+            except Outage as outage:
+                self._assign(set(), -1)
+                await self._waiter.wait(outage)
+                await self.close()
+                self._app = self._new_app()
+
+    async def close(self) -> None:
+        """Leaves the group, so that another worker takes over at once."""
+        await self._app.stop()
+
+    async def take(self) -> tuple[Assignment, list[Record]]:
+        """The records that are waiting, or none after a short while."""
+        taken = []
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TICK_SECONDS):
+                taken.append(await self._inbox.get())
+        size = 0
+        while not self._inbox.empty() and size < _BATCH_BYTES:
+            taken.append(self._inbox.get_nowait())
+            size += len(taken[-1][1].value or b"")
+        current = self.assignment
+        return current, [record for generation, record in taken if generation == current.generation]
+
+    async def committed(self, partition: int) -> int:
+        place = TopicPartition(self._topic, partition)
+        with kafka_errors(self._connection):
+            offset = await self._app.kafka.call(lambda c: c.committed(place), REQUEST_SECONDS)
+        return int(offset or 0)
+
+    async def end(self, partition: int) -> int:
+        place = TopicPartition(self._topic, partition)
+        with kafka_errors(self._connection):
+            ends = await self._app.kafka.call(lambda c: c.end_offsets([place]), REQUEST_SECONDS)
+        return int(ends[place])
+
+    async def commit(self, positions: Mapping[int, int]) -> bool:
+        """A commit that fails costs only repeated work, so it is no error."""
+        offsets = {TopicPartition(self._topic, p): offset for p, offset in positions.items()}
+        try:
+            await self._app.kafka.call(lambda consumer: consumer.commit(offsets), _BRIEF_SECONDS)
+        except (KafkaError, TimeoutError) as error:
+            log.debug("%s: could not commit: %r", self._stage.name, error)
+            return False
+        return True
+
+    def _new_app(self) -> App:
+        app = App(self._connection, self._connection.named(self._stage.name), self._assign)
+        # Without acks Faust commits nothing. Its own commit can pass a record that it skipped.
+        topic = app.topic(self._topic, key_type=bytes, value_type=bytes, acks=False)
+        app.agent(topic, name=self._stage.name)(self._agent)
+        return app
+
+    async def _agent(self, stream: StreamT[bytes]) -> None:
+        async for event in stream.events():
+            m = event.message
+            timestamp_ms = -1 if m.timestamp is None else round(m.timestamp * 1000)
+            record = Record(m.topic, m.partition, m.offset, timestamp_ms, m.key, m.value)
+            await self._inbox.put((m.generation_id, record))
+
+    def _assign(self, partitions: set[int], generation: int) -> None:
+        self.assignment = Assignment(generation, {p: Marks() for p in sorted(partitions)})
+
+    async def _run_app(self) -> None:
+        starting = asyncio.ensure_future(self._app.start())
+        try:
+            while not self._app.crashed:
+                await asyncio.sleep(_MARK_SECONDS)
+                if starting.done():
+                    starting.result()
+                await self._mark_ends()
+        finally:
+            starting.cancel()
+        reason = self._app.crash_reason
+        if isinstance(reason, IllegalStateError | AssertionError | None):
+            raise Outage("a rebalance interrupted the one before it") from reason
+        raise reason
+
+    async def _mark_ends(self) -> None:
+        assignment, now, kafka = self.assignment, time.monotonic(), self._app.kafka
+        if not assignment.marks:
+            return
+        try:
+            with kafka_errors(self._connection), suppress(IllegalStateError, AssertionError):
+                ends = await kafka.call(kafka.readable_ends, _BRIEF_SECONDS)
+                for partition in assignment.marks.keys() & ends.keys():
+                    assignment.marks[partition].add(now, ends[partition])
+                self._waiter.succeed()
+        except Outage as outage:
+            self._waiter.report(outage)

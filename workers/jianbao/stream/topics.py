@@ -1,0 +1,105 @@
+"""Creates the topics, and checks that those on the broker fit the layout."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from kafka import KafkaAdminClient
+from kafka.errors import TopicAlreadyExistsError
+
+from jianbao.errors import InputError, ServiceError
+from jianbao.stream.clients import kafka_errors, kafka_python_settings
+from jianbao.stream.layout import DEFAULT_PARTITIONS, RECORD_BYTES, TOPICS, Topic
+from jianbao.stream.settings import Connection
+
+
+@dataclass(frozen=True)
+class Found:
+    """A topic on the broker. A topic that is deleted and made again has another `id`."""
+
+    partitions: int
+    id: str
+
+
+@contextmanager
+def admin_client(connection: Connection) -> Iterator[KafkaAdminClient]:
+    with kafka_errors(connection), KafkaAdminClient(**kafka_python_settings(connection)) as admin:
+        yield admin
+
+
+def create_topics(
+    connection: Connection, partitions: int | None = None, replicas: int | None = None
+) -> list[tuple[str, int, bool]]:
+    """Each topic's full name, its partitions, and whether it is new."""
+    with admin_client(connection) as admin:
+        found = _find(admin, connection)
+        present = next((found[t.name].partitions for t in TOPICS if _counts(t, found)), None)
+        if partitions and present and partitions != present:
+            raise InputError(
+                f"the topics already have {present} partitions, and {partitions} would move "
+                "channels between them; keep that count, or use another prefix"
+            )
+        count = present or partitions or DEFAULT_PARTITIONS
+        topics = []
+        for topic in TOPICS:
+            name, wanted = connection.named(topic.name), count if topic.by_channel else 1
+            new = topic.name not in found and _create(admin, name, topic, wanted, replicas)
+            topics.append((name, wanted, new))
+        admin.wait_for_topics([name for name, _, _ in topics])
+        _check_partitions(connection, _find(admin, connection))
+    return topics
+
+
+def require_topics(connection: Connection, needed: Iterable[Topic] = TOPICS) -> dict[str, Found]:
+    """The topics on the broker by short name, or an error that says how to get those needed."""
+    with admin_client(connection) as admin:
+        found = _find(admin, connection)
+    for topic in needed:
+        if topic.name not in found:
+            raise ServiceError(
+                f"Kafka at {connection.kafka} has no topic {connection.named(topic.name)}; "
+                "run `jianbao topics`"
+            )
+    _check_partitions(connection, found)
+    return found
+
+
+def _counts(topic: Topic, found: dict[str, Found]) -> bool:
+    return topic.by_channel and topic.name in found
+
+
+def _create(
+    admin: KafkaAdminClient, name: str, topic: Topic, partitions: int, replicas: int | None
+) -> bool:
+    config = {"max.message.bytes": RECORD_BYTES, **topic.config}
+    description = {
+        "num_partitions": partitions,
+        "replication_factor": replicas or -1,
+        "configs": {key: str(value) for key, value in config.items()},
+    }
+    try:
+        admin.create_topics({name: description})
+    except TopicAlreadyExistsError:
+        return False
+    return True
+
+
+def _find(admin: KafkaAdminClient, connection: Connection) -> dict[str, Found]:
+    # Asking for every topic cannot make a broker create one by itself.
+    listed = {topic["name"]: topic for topic in admin.describe_topics()}
+    return {
+        topic.name: Found(len(entry["partitions"]), str(entry.get("topic_id") or ""))
+        for topic in TOPICS
+        if (entry := listed.get(connection.named(topic.name)))
+    }
+
+
+def _check_partitions(connection: Connection, found: dict[str, Found]) -> None:
+    count = next((found[t.name].partitions for t in TOPICS if _counts(t, found)), None)
+    for topic in TOPICS:
+        wanted = count if topic.by_channel else 1
+        if topic.name in found and found[topic.name].partitions != wanted:
+            raise ServiceError(
+                f"{connection.named(topic.name)} has {found[topic.name].partitions} partitions, "
+                f"and needs {wanted}; delete it and run `jianbao topics`, or use another prefix"
+            )

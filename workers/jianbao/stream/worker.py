@@ -1,0 +1,185 @@
+"""A worker process: loads its stages, joins their groups, and ends cleanly on a signal."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from redis import ResponseError
+
+from jianbao.collection.store import Collection
+from jianbao.options import Options
+from jianbao.stages.names import NamesStage
+from jianbao.stages.pos import PosStage
+from jianbao.stages.punctuation import PunctuationStage
+from jianbao.stages.summary import SummaryStage
+from jianbao.stream import handlers, layout, metrics
+from jianbao.stream.cache import RedisCache
+from jianbao.stream.checkpoints import Checkpoints
+from jianbao.stream.clients import Outage, async_redis_client, redis_client, redis_errors
+from jianbao.stream.follower import Follower
+from jianbao.stream.runner import Runner
+from jianbao.stream.sender import Sender
+from jianbao.stream.settings import Connection, WorkerSettings
+from jianbao.stream.source import Source
+from jianbao.stream.topics import Found, require_topics
+from jianbao.stream.waiting import RETRY_SECONDS, Waiter
+
+log = logging.getLogger(__name__)
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_FINISH_SECONDS = 4
+_LEAVE_SECONDS = 4
+
+
+def run_worker(
+    stages: Sequence[layout.Stage],
+    options: Options,
+    connection: Connection,
+    settings: WorkerSettings,
+) -> None:
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: sys.exit(0))
+    _start_logging(settings.log_level)
+    if settings.metrics_port:
+        metrics.serve(settings.metrics_host, settings.metrics_port)
+    topics = _wait_for_services(connection, any(stage.keeps_state for stage in stages))
+    worker = _Worker(options, connection, settings, topics)
+    factories = {stage.name: worker.load(stage) for stage in stages}
+    asyncio.run(worker.run([(stage, factories[stage.name]) for stage in stages]))
+
+
+class _Worker:
+    def __init__(
+        self,
+        options: Options,
+        connection: Connection,
+        settings: WorkerSettings,
+        topics: dict[str, Found],
+    ) -> None:
+        self._options = options
+        self._connection = connection
+        self._settings = settings
+        self._topics = topics
+        self._sender = Sender(connection)
+        self._redis = async_redis_client(connection)
+        # One thread for every stage: the models and the collection need no locks.
+        self._executor = ThreadPoolExecutor(1, "step")
+        self._stopping = asyncio.Event()
+
+    def load(self, stage: layout.Stage) -> handlers.HandlerFactory:
+        metrics.start_at_zero(stage)
+        options = self._options
+        if stage is layout.PUNCTUATION:
+            idle_seconds = self._settings.idle_seconds
+            return partial(handlers.PunctuationHandler, PunctuationStage(options), idle_seconds)
+        if stage is layout.SUMMARY:
+            self._collection = Collection(options, RedisCache(self._connection))
+            return partial(handlers.SummaryHandler, SummaryStage(options), self._collection)
+        model = PosStage(options) if stage is layout.POS else NamesStage(options)
+        return lambda _: handlers.TaggingHandler(stage, model)
+
+    async def run(self, stages: Sequence[tuple[layout.Stage, handlers.HandlerFactory]]) -> None:
+        for number in _SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        runners = [self._runner(*loaded) for loaded in stages]
+        steps = [asyncio.create_task(runner.run(self._stopping)) for runner in runners]
+        inputs = [asyncio.create_task(job) for runner in runners for job in self._inputs(runner)]
+        signalled = asyncio.create_task(self._stopping.wait())
+        ended, _ = await asyncio.wait([*steps, *inputs, signalled], return_when="FIRST_COMPLETED")
+        failure = next(filter(None, (task.exception() for task in ended)), None)
+        while isinstance(failure, ExceptionGroup):
+            failure = failure.exceptions[0]
+
+        self._stopping.set()
+        _exit_within(_FINISH_SECONDS + _LEAVE_SECONDS, failure)
+        await asyncio.wait(steps, timeout=_FINISH_SECONDS)
+        for task in [*steps, *inputs]:
+            task.cancel()
+        await asyncio.gather(*steps, *inputs, return_exceptions=True)
+        closing = [runner.source.close() for runner in runners]
+        closing += [self._sender.close(), self._redis.aclose()]
+        await asyncio.gather(*closing, return_exceptions=True)
+        if failure:
+            raise failure
+        log.info("stopped")
+
+    def _runner(self, stage: layout.Stage, new_handler: handlers.HandlerFactory) -> Runner:
+        return Runner(
+            stage,
+            new_handler,
+            Source(self._connection, stage),
+            self._sender,
+            Checkpoints(self._redis, self._connection, stage, self._topics[stage.reads.name].id),
+            self._executor,
+            self._settings.accept_lost_state,
+        )
+
+    def _inputs(self, runner: Runner) -> list[Coroutine[Any, Any, None]]:
+        source = runner.source
+        if runner.stage is not layout.SUMMARY:
+            return [source.run()]
+        follower = Follower(
+            self._connection, self._options, self._collection, source, self._sender, self._executor
+        )
+
+        async def join_when_caught_up() -> None:
+            await follower.caught_up.wait()
+            await source.run()
+
+        return [follower.run(), join_when_caught_up()]
+
+
+def _start_logging(level: str) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=level.upper())
+    for library in ("aiokafka", "faust", "kafka", "mode", "asyncio"):
+        # They log a traceback for each try in an outage, which the worker reports in a line.
+        logging.getLogger(library).setLevel(logging.INFO if level == "debug" else logging.CRITICAL)
+
+
+def _wait_for_services(connection: Connection, needs_redis: bool) -> dict[str, Found]:
+    waiter = Waiter("the worker")
+    while True:
+        try:
+            topics = require_topics(connection)
+            if needs_redis:
+                _check_redis(connection)
+            return topics
+        except Outage as outage:
+            waiter.report(outage)
+            time.sleep(RETRY_SECONDS)
+
+
+def _check_redis(connection: Connection) -> None:
+    with redis_errors(connection), redis_client(connection) as client:
+        client.ping()
+        # Hosted servers often refuse CONFIG.
+        with suppress(ResponseError):
+            config: Any = client.config_get("*")
+            durable = (config.get("appendonly"), config.get("appendfsync")) == ("yes", "always")
+            if not durable or config.get("maxmemory-policy", "").startswith("allkeys"):
+                log.warning(
+                    "Redis may lose checkpoints; "
+                    "set appendonly yes, appendfsync always and maxmemory-policy volatile-lru"
+                )
+
+
+def _exit_within(seconds: float, failure: BaseException | None) -> None:
+    """Faust's shutdown can block on a broker that is down. Ending at any point loses nothing."""
+
+    def end() -> None:
+        if failure:
+            log.error("%s", failure)
+        os._exit(1 if failure else 0)
+
+    timer = threading.Timer(seconds, end)
+    timer.daemon = True
+    timer.start()
