@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import msgspec
 import redis.asyncio
@@ -121,7 +120,9 @@ class Checkpoints:
         kept = [(name, value) for name, value in fields.items() if value is not None]
         gone = [name for name, value in fields.items() if value is None]
         arguments: list[bytes | str | int] = [checkpoint.epoch, len(kept)]
-        arguments += [*chain.from_iterable(kept), *gone]
+        for name, value in kept:
+            arguments += [name, value]
+        arguments += gone
         with redis_errors(self._connection):
             if not await self._write([checkpoint.key], arguments):
                 raise Fenced(f"the checkpoint {checkpoint.key} has passed to another worker")

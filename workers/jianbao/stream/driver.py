@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 
@@ -21,11 +22,14 @@ SESSION_SECONDS = 8
 HEARTBEAT_SECONDS = 1
 
 
+class _WithoutProducer(BootStrategy):
+    enable_kafka_producer = False
+
+
 class App(faust.App):
     """Joins a group and streams its records. The runner sends and commits."""
 
-    class BootStrategy(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
-        enable_kafka_producer = False
+    BootStrategy = _WithoutProducer
 
     def __init__(
         self, connection: Connection, group: str, on_assignment: Callable[[set[int], int], None]

@@ -14,7 +14,7 @@ from jianbao.stream.layout import DEAD_LETTERS, Stage
 from jianbao.stream.silence import is_speech
 
 LABELLED_CHANNELS = 1000
-_REASONS = ("malformed", "invalid", "too_large", "wrong_key")
+_REASONS = ("malformed", "invalid", "too_large", "wrong_key", "too_many_channels")
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300)
 
 PROCESSING = Histogram(
