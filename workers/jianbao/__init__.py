@@ -1,0 +1,38 @@
+"""Turns Mandarin speech-recognizer output into punctuated, tagged and summarized news stories.
+
+This is the whole Python API. Each name loads on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jianbao.errors import InputError, JianbaoError, ModelError
+    from jianbao.messages import Document, Segment, Story, Word
+    from jianbao.stages.pipeline import Pipeline
+    from jianbao.transcripts import read_transcript
+
+_HOMES = {
+    "errors": ("InputError", "JianbaoError", "ModelError"),
+    "messages": ("Document", "Segment", "Story", "Word"),
+    "stages.pipeline": ("Pipeline",),
+    "transcripts": ("read_transcript",),
+}
+__all__ = [
+    "Document",
+    "InputError",
+    "JianbaoError",
+    "ModelError",
+    "Pipeline",
+    "Segment",
+    "Story",
+    "Word",
+    "read_transcript",
+]
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"jianbao.{module}"), name)
+    raise AttributeError(f"module 'jianbao' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""Names for the array types that models pass around."""
+"""Names for the array types that models pass around, and two operations on them."""
 
 from typing import Any
 
@@ -9,3 +9,16 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+
+
+def softmax(scores: Floats) -> Floats:
+    """Along the last axis."""
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The ranges from each start, joined."""
+    joined: Ints = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    return joined

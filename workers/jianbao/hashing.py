@@ -5,6 +5,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jianbao.arrays import Bools, Ints, Keys
 
@@ -33,3 +34,17 @@ def find(table: Keys | Ints, wanted: Keys | Ints) -> tuple[Ints, Bools]:
         return np.zeros(wanted.shape, dtype=np.intp), np.zeros(wanted.shape, dtype=bool)
     rows = np.minimum(table.searchsorted(wanted), len(table) - 1)
     return rows, table[rows] == wanted
+
+
+def shorten(keys: Keys) -> NDArray[np.uint32]:
+    """Stored tables keep 32 bits. With a million rows, one lookup in 4,000 is a false hit."""
+    return (keys >> np.uint64(32)).astype(np.uint32)
+
+
+def pack_sorted(keys: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """Differences, one byte plane after another, which compress to half the size."""
+    return np.diff(keys, prepend=np.uint32(0)).astype("<u4").view(np.uint8).reshape(-1, 4).T.copy()
+
+
+def unpack_sorted(planes: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    return np.cumsum(planes.T.copy().view("<u4").ravel(), dtype=np.uint32)

@@ -38,7 +38,10 @@ class Options:
     retrieved: int = _option(15, "Documents retrieved for each sentence.", 0, 1000)
     terms: TermUnit = _option("words", "The terms of the sentence model.")
     retrieval_terms: TermUnit = _option("words", "The terms of retrieval.")
-    stop_threshold: float = _option(0.5, "The posterior at which a mark ends a sentence.", 0, 1)
+    retrieval_weights: Literal["em", "mce"] = _option(
+        "em", "How retrieval's weights were trained: EM, or minimum classification error."
+    )
+    stop_threshold: float = _option(0.5, "The share of a mark's posterior that makes it a stop.", 0, 1)
     comma_threshold: float = _option(0.42, "The posterior at which a gap gets a mark.", 0, 1)
     mark_model: Literal["both", "lm", "classifier"] = _option(
         "both", "Classic engine: the language model, the classifier, or both."

@@ -2,7 +2,7 @@
 
 import typer
 
-from jianbao.cli import collection, feed, run, status, tail, topics, worker
+from jianbao.cli import collection, feed, run, status, tail, topics, train, worker
 
 app = typer.Typer(
     help="Turns Mandarin speech-recognizer output into punctuated, tagged and summarized stories.",
@@ -18,3 +18,4 @@ app.command()(feed.feed)
 app.command()(tail.tail)
 app.add_typer(collection.app, name="collection")
 app.command()(status.status)
+app.command()(train.train)

@@ -4,6 +4,7 @@ An atom is one Chinese character, one number in digits, or one word of an alphab
 """
 
 import re
+from collections.abc import Sequence
 
 from jianbao.text.scripts import fold
 
@@ -48,3 +49,13 @@ def gaps_after(text: str, spans: list[Span]) -> list[str]:
     """What stands between each atom and the next one, or the end."""
     starts = [start for start, _ in spans[1:]] + [len(text)]
     return [text[end:start] for (_, end), start in zip(spans, starts, strict=False)]
+
+
+def token_spans(text: str, tokens: Sequence[str]) -> list[Span]:
+    """Where tokens lie that join to the text, spaces aside."""
+    spans, end = [], 0
+    for token in tokens:
+        start = text.index(token, end)
+        end = start + len(token)
+        spans.append((start, end))
+    return spans

@@ -1,5 +1,6 @@
 """Punctuation marks, and where one goes among quotes and brackets."""
 
+import re
 import unicodedata
 from enum import IntEnum
 
@@ -25,6 +26,8 @@ MARK_OF_SIGN = {
     }.items()
     for sign in signs
 }
+CLAUSE_END = re.compile(r"[、，；。！？!?;\n]|(?<!\d)[,:：]")
+_LAST_COMMA = re.compile(r"[、､，,；;：:](?=[”’」』）)\]》\"']*\Z)")
 
 
 def mark_in(gap: str) -> Mark:
@@ -42,3 +45,8 @@ def closing_length(gap: str) -> int:
     while length and (_opens(gap[length - 1]) or gap[length - 1].isspace()):
         length -= 1
     return length
+
+
+def with_closing_stop(text: str) -> str:
+    """A last comma becomes a stop."""
+    return _LAST_COMMA.sub("。", text)

@@ -5,17 +5,30 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from jianbao.errors import InputError
+from jianbao.messages import Segment, Speaker, Word
 
 Name = tuple[int, int, str]
 
 # Scripts give the date after 今天 for readers; nobody says it.
 _UNREAD_ASIDE = re.compile(r"（\d+月\d+日）")
+
+
+class TimedText(Struct):
+    """A segment with its true marks."""
+
+    text: str
+    start: float | None = None
+    end: float | None = None
+    speaker: Speaker = None
+    words: list[Word] | None = None
+
+    def as_segment(self) -> Segment:
+        return Segment("corpus", **msgspec.structs.asdict(self))
 
 
 class Record(Struct, omit_defaults=True):
@@ -30,7 +43,7 @@ class Record(Struct, omit_defaults=True):
     names: list[Name] | None = None
     stories: list["Record"] = []
     brief: bool = False
-    segments: list[dict[str, Any]] = []
+    segments: list[TimedText] = []
 
     def __post_init__(self) -> None:
         if not (self.text or self.stories or self.segments):
@@ -43,6 +56,7 @@ class Record(Struct, omit_defaults=True):
             if not 0 <= start < end <= len(self.text) or kind not in ("PER", "ORG", "LOC"):
                 raise ValueError(f"name {[start, end, kind]} is not a PER, ORG or LOC in `text`")
         if self.words is None and self.names is None:
+            self.text = self.text or "".join(segment.text for segment in self.segments)
             self.text = _UNREAD_ASIDE.sub("", self.text)
 
 
@@ -73,3 +87,11 @@ def documents(records: Iterable[Record]) -> Iterator[list[Record]]:
     """Runs of lines that belong together: a newscast's stories, or the lines of one `doc`."""
     for _, lines in groupby(records, key=lambda record: record.doc or id(record)):
         yield articles(lines)
+
+
+def read_corpora(paths: Iterable[Path]) -> dict[str, list[Record]]:
+    """By name, which is the file's up to its first dot."""
+    corpora: dict[str, list[Record]] = {}
+    for path in paths:
+        corpora.setdefault(path.name.partition(".")[0], []).extend(read_corpus(path))
+    return corpora

@@ -1,0 +1,33 @@
+"""Rules over POS tags that mend the name HMM's omissions and systematic errors."""
+
+from collections.abc import Sequence
+
+from jianbao.names import Found
+
+TYPE_OF_TAG = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
+_PROPER = {*TYPE_OF_TAG, "nz", "j", "nx"}
+_NEVER_INSIDE = {"u", "p", "y", "r", "d"}
+
+
+def _is_plausible(name: Found, tags: Sequence[str]) -> bool:
+    start, end, kind = name
+    inside = set(tags[start:end])
+    if kind == "PER":
+        return "nr" in inside
+    if end - start == 1:
+        return bool(inside & _PROPER)
+    return not inside & _NEVER_INSIDE and tags[end - 1] != "w"
+
+
+def corrected(names: Sequence[Found], words: Sequence[str], tags: Sequence[str]) -> list[Found]:
+    """Drops names that the tags rule out, then adds the proper nouns that no name covers."""
+    kept = [name for name in names if _is_plausible(name, tags)]
+    covered = {at for start, end, _ in kept for at in range(start, end)}
+    for at, tag in enumerate(tags):
+        if tag in TYPE_OF_TAG and at not in covered:
+            has_given_name = len(words[at]) == 1 and [*tags[at : at + 2]] == ["nr", "nr"]
+            end = at + 2 if has_given_name and at + 1 not in covered else at + 1
+            if end - at > 1 or len(words[at]) > 1:
+                kept.append((at, end, TYPE_OF_TAG[tag]))
+                covered.update(range(at, end))
+    return sorted(kept)

@@ -1,0 +1,51 @@
+"""The classic engine's words and tags: jieba, then the trigram tagger."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from jianbao.model_folder import ModelFolder
+from jianbao.pos import Tagged
+from jianbao.pos.dictionary import open_segmenter
+from jianbao.pos.hmm import TrigramHmm
+from jianbao.pos.reranker import Reranker
+from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
+from jianbao.text.marks import SIGNS, mark_in
+from jianbao.text.words import shape, shape_of_word, word_class
+
+POS_HMM = "pos-hmm.npz"
+POS_RERANKER = "pos-reranker.npz"
+
+
+@lru_cache(maxsize=1 << 16)
+def observation(token: str) -> str:
+    """A word or a sign, as the taggers see it."""
+    shaped = shape_of_word(token)
+    return SIGNS[mark_in(shaped)] or word_class(shaped)
+
+
+def open_tagger(models: ModelFolder, kind: str) -> Callable[[Sequence[str]], list[str]]:
+    hmm = TrigramHmm(models.load(POS_HMM), enriched=kind != "plain")
+    return Reranker(hmm, models.load(POS_RERANKER)).best if kind == "reranked" else hmm.viterbi
+
+
+class ClassicTagger:
+    def __init__(self, models: ModelFolder, kind: str) -> None:
+        self._segmenter = open_segmenter(models)
+        self._tag = open_tagger(models, kind)
+
+    def words(self, text: str, scores: bytes | None) -> list[Tagged]:
+        spans = atom_spans(text)
+        gaps = gaps_after(text, spans)
+        shaped = shape(atom_keys(text, spans))
+        seen: list[str] = []
+        places = []
+        first = 0
+        for last, gap in enumerate(gaps, 1):
+            if gap or last == len(gaps):
+                for word in self._segmenter.cut(shaped[first:last]):
+                    places.append((spans[first][0], spans[first + len(word) - 1][1], len(seen)))
+                    seen.append(word_class(word))
+                    first += len(word)
+                seen += map(observation, "".join(gap.split()))
+        tags = self._tag(seen)
+        return [(start, end, tags[at]) for start, end, at in places]

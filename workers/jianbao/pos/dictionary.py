@@ -1,0 +1,22 @@
+"""Opens the segmenter of a model folder."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from jianbao.model_folder import ModelFolder, unpack_words
+from jianbao.text.words import Segmenter
+
+DICTIONARY = "dictionary.npz"
+
+
+def open_segmenter(models: ModelFolder) -> Segmenter:
+    """Stages of one process share it."""
+    path = models.path(DICTIONARY)
+    return _segmenter(path.parent, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=2)
+def _segmenter(folder: Path, _written: int) -> Segmenter:
+    arrays = ModelFolder(folder).load(DICTIONARY)
+    counts = dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True))
+    return Segmenter(counts, unpack_words(arrays["surnames"]))

@@ -1,0 +1,55 @@
+"""From posteriors to marks: where none may go, and which one a gap gets."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from jianbao.arrays import Bools, Floats
+from jianbao.options import Options
+from jianbao.punctuation.questions import is_question
+from jianbao.text.marks import Mark
+from jianbao.text.numbers import NUMERALS
+
+_JOINING = frozenset("·•・-‐–—~～/／&+×=_@'’")
+# Between marks that came in, a clause this short is probably whole: (atoms, log odds).
+_WHOLE_CLAUSES = ((24, -5.0), (48, -2.5))
+
+
+def _bound(left: str, gap: str, right: str) -> bool:
+    if not _JOINING.isdisjoint(gap):
+        return True
+    if left.isascii() and right.isascii():
+        return left[0].isalpha() or right[0].isalpha()
+    return (left in NUMERALS or left[-1].isdigit()) and right in NUMERALS and not gap
+
+
+def open_gaps(keys: Sequence[str], gaps: Sequence[str]) -> Bools:
+    """False inside a number, a Latin phrase and a name with a dot or a dash."""
+    inner = [not _bound(a, gap, b) for (a, b), gap in zip(pairwise(keys), gaps, strict=False)]
+    return np.array([*inner, True])
+
+
+def deference(given: Sequence[Mark], clause_atoms: int) -> Floats:
+    """Log odds against a new mark in each gap, where a mark that came in follows closely."""
+    against, start = np.zeros(len(given)), -clause_atoms
+    for end, mark in enumerate(given, 1):
+        if mark:
+            odds = (odds for longest, odds in _WHOLE_CLAUSES if end - start <= longest)
+            against[max(start, 0) : end], start = next(odds, 0), end
+    return against
+
+
+def choose_marks(posterior: Floats, allowed: Bools, options: Options) -> list[Mark]:
+    """A question counts as a stop here."""
+    any_mark = 1 - posterior[:, Mark.NONE]
+    ends = posterior[:, Mark.STOP :].sum(axis=1) >= options.stop_threshold * any_mark
+    inner = Mark.CAESURA + posterior[:, Mark.CAESURA : Mark.STOP].argmax(axis=1)
+    chosen = np.where(ends, Mark.STOP, inner) * (allowed & (any_mark >= options.comma_threshold))
+    marks = list(Mark)
+    return [marks[number] for number in chosen.tolist()]
+
+
+def closing_mark(posterior: Floats, clause: str) -> Mark:
+    asks = posterior[Mark.QUESTION] > posterior[Mark.STOP] or is_question(clause)
+    return Mark.QUESTION if asks else Mark.STOP

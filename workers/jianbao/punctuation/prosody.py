@@ -1,0 +1,83 @@
+"""How a gap sounded, as a shift in the log odds of each mark."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from jianbao.arrays import Floats
+from jianbao.model_folder import ModelFolder
+
+PROSODY = "prosody.npz"
+_PAUSE_EDGES = (0.05, 0.15, 0.3, 0.6, 1.0)
+_USUAL_SECONDS_PER_CHARACTER = 0.22
+
+# Set by judgement, not learned: no public corpus of ours has both word times and human marks.
+# The columns are the caesura, the comma and the stop.
+DEFAULT_WEIGHTS = {
+    "no pause": (-0.6, -1.0, -2.0),
+    "pause over 0.05 s": (0.2, 0.2, -0.5),
+    "pause over 0.15 s": (1.0, 1.5, 0.8),
+    "pause over 0.3 s": (1.2, 2.2, 2.2),
+    "pause over 0.6 s": (1.0, 2.6, 3.6),
+    "pause over 1 s": (0.5, 2.6, 4.6),
+    "lengthening": (0.4, 0.5, 0.5),
+    "pitch reset": (0.5, 1.5, 2.5),
+    "energy rise": (0.2, 0.4, 0.7),
+    "speaker change": (0.0, 2.0, 7.0),
+    "segment edge": (1.6, 2.4, 2.4),
+    "space": (2.0, 3.0, 3.0),
+}
+_COLUMN = {name: column for column, name in enumerate(DEFAULT_WEIGHTS)}
+
+
+@dataclass(slots=True)
+class Cues:
+    """What is known of one gap. Pairs are the values before and after it."""
+
+    pause: float | None = None
+    seconds_per_character: float | None = None
+    pitch: tuple[float | None, float | None] = (None, None)
+    energy: tuple[float | None, float | None] = (None, None)
+    speaker_change: bool = False
+    segment_edge: bool = False
+    space: bool = False
+
+
+def _change(before: float | None, after: float | None) -> float:
+    """Relative, so that any unit will do, decibels too."""
+    if before is None or after is None or before == after:
+        return 0.0
+    return 2 * (after / 2 - before / 2) / max(abs(before), abs(after))
+
+
+def cue_features(gaps: Sequence[Cues]) -> Floats:
+    features = np.zeros((len(gaps), len(_COLUMN)))
+    for row, cues in zip(features, gaps, strict=True):
+        # Many recognizers stretch segments until they touch, which hides the pause.
+        if cues.pause is not None and not (cues.segment_edge and cues.pause < _PAUSE_EDGES[1]):
+            row[bisect(_PAUSE_EDGES, cues.pause)] = 1
+        elif cues.segment_edge:
+            row[_COLUMN["segment edge"]] = 1
+        if cues.seconds_per_character:
+            stretch = log(cues.seconds_per_character / _USUAL_SECONDS_PER_CHARACTER)
+            row[_COLUMN["lengthening"]] = min(max(stretch, -1), 1)
+        row[_COLUMN["pitch reset"] :] += (
+            *(_change(*cues.pitch), _change(*cues.energy)),
+            *(cues.speaker_change, 0, cues.space),
+        )
+    return features
+
+
+class Prosody:
+    def __init__(self, models: ModelFolder) -> None:
+        learned = models.load(PROSODY)["weights"] if models.has_own(PROSODY) else None
+        self.weights = np.array(list(DEFAULT_WEIGHTS.values())) if learned is None else learned
+
+    def shifts(self, gaps: Sequence[Cues]) -> Floats:
+        """[gaps, marks]. A question sounds like a stop."""
+        shifts = np.zeros((len(gaps), 5))
+        shifts[:, 1:] = (cue_features(gaps) @ self.weights)[:, [0, 1, 2, 2]]
+        return shifts

@@ -1,0 +1,66 @@
+"""The four stages, chained in one process."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from jianbao.collection.store import Collection
+from jianbao.errors import InputError
+from jianbao.messages import Document, Passage, Segment, Story, checked
+from jianbao.options import Options
+from jianbao.stages.events import Arrival, Close, Refusal
+from jianbao.stages.names import NamesStage
+from jianbao.stages.pos import PosStage
+from jianbao.stages.punctuation import PunctuationStage
+from jianbao.stages.summary import SummaryStage
+
+_DOCUMENTS_AT_ONCE = 500
+
+
+class Pipeline:
+    """Segments in, stories out, with no services. Keyword arguments are the model options."""
+
+    def __init__(self, **options: Any) -> None:
+        self.options = Options(**options)
+        self._punctuation = PunctuationStage(self.options)
+        self._taggers = (PosStage(self.options), NamesStage(self.options))
+        self._summary = SummaryStage(self.options)
+        self._collection = Collection(self.options)
+        self._channels, self._stories = self._punctuation.new_state(), self._summary.new_state()
+        self._segments = 0
+
+    def add_documents(self, documents: Iterable[Document]) -> None:
+        """Adds news to the collection, which summaries are judged against."""
+        remaining = iter(documents)
+        while some := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
+            self._collection.apply(some)
+
+    def feed(self, segment: Segment) -> list[Story]:
+        """The stories that this segment ends. A bad one raises InputError, and changes nothing."""
+        arrival = Arrival(checked(segment), str(self._segments))
+        self._segments += 1
+        return list(self._stories_after(arrival))
+
+    def flush(self, channel: str | None = None) -> list[Story]:
+        """Ends the open story of one channel, or of all."""
+        names = list(self._channels.channels) if channel is None else [channel]
+        return [story for name in names for story in self._stories_after(Close(name, "end"))]
+
+    def _stories_after(self, event: Arrival | Close) -> Iterator[Story]:
+        for output in self._punctuation.step(self._channels, [event]):
+            if isinstance(output, Refusal):
+                raise InputError(output.cause, output.reason)
+            if isinstance(output, Passage):
+                yield from self._finish(output)
+        self._channels.discard_changes()
+        self._stories.discard_changes()
+
+    def _finish(self, passage: Passage) -> Iterator[Story]:
+        batch = [passage]
+        for stage in self._taggers:
+            batch = [output for output in stage.step(batch) if isinstance(output, Passage)]
+        for output in self._summary.step(self._stories, batch, self._collection.snapshot()):
+            if isinstance(output, Story):
+                yield output
+            elif isinstance(output, Document):
+                self._collection.apply([output])

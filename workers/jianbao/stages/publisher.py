@@ -1,0 +1,89 @@
+"""Builds the story that a channel's passages make up."""
+
+import logging
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from jianbao.collection.snapshot import Snapshot
+from jianbao.messages import Name, Passage, Sentence, Story
+from jianbao.model_folder import ModelFolder
+from jianbao.options import Options
+from jianbao.stages.engines import engine_of
+from jianbao.summary.editor import Editor, plain_digest
+from jianbao.text.atoms import token_spans
+from jianbao.text.marks import with_closing_stop
+
+_log = logging.getLogger(__name__)
+
+
+def _names(sentences: Sequence[Sentence]) -> list[Name]:
+    names: dict[tuple[str, str], Name] = {}
+    for mention in (mention for sentence in sentences for mention in sentence.mentions):
+        first = Name(mention.text, mention.type, 0, mention.key)
+        names.setdefault((mention.key, mention.type), first).count += 1
+    return list(names.values())
+
+
+def _closed(sentence: Sentence) -> Sentence:
+    text = with_closing_stop(sentence.text)
+    if text == sentence.text:
+        return sentence
+    spans = token_spans(sentence.text, sentence.tokens)
+    return replace(sentence, text=text, tokens=[text[start:end] for start, end in spans])
+
+
+def _outline(parts: Sequence[Passage], closed_by: str, models: str) -> Story:
+    """All that needs no model."""
+    sentences = [part.sentence for part in parts if part.sentence]
+    sentences[-1:] = map(_closed, sentences[-1:])
+    removed = [part.removed for part in parts if part.removed]
+    sources = [part.source for part in parts if part.source]
+    timed = [said for part in parts if (said := part.sentence or part.removed)]
+    starts = [said.start for said in timed if said.start is not None]
+    ends = [said.end for said in timed if said.end is not None]
+    seqs = [source.seq for source in sources if source.seq]
+    return Story(
+        id=sources[0].id,
+        channel=parts[0].channel,
+        run=parts[0].run,
+        start=min(starts, default=None),
+        end=max(ends, default=None),
+        time=sources[0].time,
+        seq=(seqs[0][0], seqs[-1][1]) if seqs else None,
+        meta=sources[0].meta,
+        closed_by=closed_by,
+        models=models,
+        headline="",
+        summary="",
+        selected=[],
+        keywords=[],
+        names=_names(sentences),
+        sentences=sentences,
+        removed=removed,
+        degraded=list(dict.fromkeys(stage for part in parts for stage in part.degraded)),
+    )
+
+
+class Publisher:
+    def __init__(self, options: Options) -> None:
+        self._options, self._editor = options, Editor(options)
+        digest = ModelFolder(options.models).digest
+        self._models = f"{engine_of(options)}/{options.summarizer}@{digest}"
+
+    def story(self, parts: Sequence[Passage], closed_by: str, snapshot: Snapshot) -> Story:
+        story = _outline(parts, closed_by, self._models)
+        if not story.sentences:
+            story.kind = "sound"
+            return story
+        try:
+            digest = self._editor.digest(self._editor.read(story.sentences, snapshot))
+        except Exception:
+            _log.exception("the summary model failed; the story goes out with its opening")
+            digest = plain_digest(story.sentences, self._options)
+            story.degraded.append("summary")
+        scored = zip(story.sentences, digest.scores, strict=True)
+        story.sentences = [replace(sentence, score=score) for sentence, score in scored]
+        story.headline, story.summary = digest.headline, digest.summary
+        story.selected, story.keywords = digest.selected, digest.keywords
+        return story

@@ -1,0 +1,95 @@
+"""The first stage: segments become punctuated sentences, removed text and the ends of stories."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+
+from msgspec import json
+
+from jianbao import limits
+from jianbao.messages import Passage, Segment
+from jianbao.model_folder import ModelFolder
+from jianbao.options import Options
+from jianbao.punctuation.prosody import Prosody
+from jianbao.stages.breaks import BreakFinder
+from jianbao.stages.engines import open_punctuator
+from jianbao.stages.events import Arrival, Close, Notice, Refusal
+from jianbao.stages.listener import Channel, Listener
+from jianbao.stages.sentences import SentenceMaker
+from jianbao.stages.state import State
+
+Output = Passage | Refusal | Notice
+
+
+def _fingerprint(segment: Segment) -> int:
+    said = json.encode([segment.channel, segment.run, segment.seq, segment.text])
+    return int.from_bytes(blake2b(said, digest_size=8).digest())
+
+
+class PunctuationStage:
+    name = "punctuation"
+
+    def __init__(self, options: Options) -> None:
+        prosody = Prosody(ModelFolder(options.models))
+        self._sentences = SentenceMaker(open_punctuator(options), prosody, options)
+        self._breaks = BreakFinder(options)
+
+    def new_state(self, stored: Mapping[str, bytes] | None = None) -> State[Channel]:
+        return State(Channel, stored)
+
+    def step(self, state: State[Channel], batch: Sequence[Arrival | Close]) -> list[Output]:
+        outputs: list[Output] = []
+        for event in batch:
+            if isinstance(event, Close):
+                results = self._close(state, event.channel, event.closed_by)
+            else:
+                results = self._arrive(state, event)
+            for result in results:
+                outputs.append(result)
+                if isinstance(result, Passage):
+                    state.number += 1
+                    result.number, result.entered = state.number, event.entered
+                    outputs += [Notice("model_failure", stage) for stage in result.degraded]
+        return outputs
+
+    def _listener(self, name: str, channel: Channel) -> Listener:
+        return Listener(name, channel, self._sentences, self._breaks)
+
+    def _close(self, state: State[Channel], name: str, closed_by: str) -> Iterator[Output]:
+        if channel := state.channels.get(name):
+            yield from self._listener(name, channel).close(closed_by)
+            state.put(name, None)
+
+    def _arrive(self, state: State[Channel], arrival: Arrival) -> Iterator[Output]:
+        segment, name = arrival.segment, arrival.segment.channel
+        if segment.final is False:
+            yield Notice("partial")
+            return
+        fingerprint = None if segment.seq is None else _fingerprint(segment)
+        if fingerprint is not None and fingerprint in state.seen:
+            yield Notice("repeat")
+            return
+        if name in state.channels and state.channels[name].run != segment.run:
+            yield from self._close(state, name, "run")
+        channel = state.channels.get(name)
+        if channel is None and segment.text.strip():
+            if len(state.channels) >= limits.OPEN_CHANNELS and not segment.boundary:
+                cause = (
+                    f"{limits.OPEN_CHANNELS:,} channels are open, which is the limit; "
+                    'end finished ones with "boundary": "story"'
+                )
+                yield Refusal(arrival, "too_many_channels", cause)
+                return
+            channel = Channel(segment.run)
+        if fingerprint is not None:
+            state.seen.add(fingerprint)
+        if channel is None:
+            return
+        if segment.seq is not None:
+            if channel.seq is not None and segment.seq != channel.seq + 1:
+                yield Notice("seq_gap" if segment.seq > channel.seq else "seq_back")
+            channel.seq = segment.seq
+        state.put(name, channel)
+        if segment.text:
+            yield from self._listener(name, channel).hear(segment, arrival.origin)
+        if segment.boundary:
+            yield from self._close(state, name, "boundary")

@@ -1,0 +1,199 @@
+"""Cuts a channel's tape into punctuated sentences, one window at a time.
+
+A window opens where the last one stopped deciding, and fires only when it is full, or at a long
+pause or a close. So the windows, and the marks, do not depend on how the text was cut.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+
+from jianbao import limits
+from jianbao.arrays import Bools, Floats, softmax
+from jianbao.options import Options
+from jianbao.punctuation import UNDECIDED, Prediction, Punctuator
+from jianbao.punctuation.decision import choose_marks, closing_mark, deference, open_gaps
+from jianbao.punctuation.prosody import Cues, Prosody
+from jianbao.stages.tape import Tape
+from jianbao.text.atoms import ATOM, HAN, Span, atom_keys, gaps_after
+from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
+
+CONTEXT = 12
+WINDOW = 96
+LOOKAHEAD = 16
+# Digits and letters count one by one, so that a decision never waits much past 100 characters.
+_FEWEST_ATOMS = 2 * LOOKAHEAD
+_LONG_SENTENCE = 160
+_SPARSE_SPACES = 0.2
+_IDLE_SPACE = re.compile(rf"(?<=[{HAN}\u3000-\u303f\uff00-\uff20]) | (?=[{HAN}\u3000-\u303f\uff00-\uff20])")
+
+_log = logging.getLogger(__name__)
+
+
+class Progress(Struct):
+    """How far a channel's marks are decided, and the sentence that is still open."""
+
+    decided: int = 0
+    context: list[str] = []
+    context_marks: list[int] = []
+    start: int = 0
+    speech: int | None = None
+    atoms: int = 0
+    clause: str = ""
+    inserted: list[tuple[int, str]] = []
+    scores: bytes = b""
+    degraded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """A sentence. `speech` spans its spoken characters on the tape."""
+
+    text: str
+    speech: Span
+    scores: bytes | None
+    story_end: float | None
+    degraded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    spans: list[Span]
+    keys: list[str]
+    gaps: list[str]
+    is_last: bool
+
+
+def _next_window(tape: Tape, start: int, end: int, closing: bool) -> _Window | None:
+    text, spans, size = tape.read(start, end), [], 0
+    for atom in ATOM.finditer(text):
+        spans.append(atom.span())
+        size += len(atom[0])
+        # The last atom may still grow, and with it the gap before it.
+        if size > WINDOW + 1 and len(spans) >= _FEWEST_ATOMS + 2:
+            text, spans, closing = text[: spans[-2][0]], spans[:-2], False
+            break
+    else:
+        if not (closing and spans):
+            return None
+        if len(spans) > WINDOW:
+            text, spans, closing = text[: spans[WINDOW][0]], spans[:WINDOW], False
+    placed = [(start + a, start + b) for a, b in spans]
+    return _Window(placed, atom_keys(text, spans), gaps_after(text, spans), closing)
+
+
+class SentenceMaker:
+    def __init__(self, punctuator: Punctuator, prosody: Prosody, options: Options) -> None:
+        self._punctuator, self._prosody, self._options = punctuator, prosody, options
+
+    def advance(self, tape: Tape, progress: Progress, end: int, closing: bool) -> Iterator[Ended]:
+        """Decides what can be decided before `end`. With `closing`, a sentence ends there."""
+        while True:
+            reach = min(end, progress.start + limits.HELD_CHARACTERS)
+            window = _next_window(tape, progress.decided, reach, closing or reach < end)
+            if window:
+                yield from self._decide(tape, progress, window)
+            elif closing or reach < end:
+                progress.start = progress.decided = reach  # signs alone, with no speech to carry them
+                if reach == end:
+                    return
+            else:
+                return
+
+    def _predict(self, progress: Progress, window: _Window, given: list[Mark]) -> Prediction:
+        known = [int(mark) or UNDECIDED for mark in given]
+        if window.is_last and not given[-1]:
+            known[-1] = Mark.STOP
+        skip, size = len(progress.context), len(window.keys)
+        try:
+            whole = self._punctuator.predict(
+                progress.context + window.keys, progress.context_marks + known
+            )
+        except Exception:
+            _log.exception("the punctuation model failed; the speech goes on with fewer marks")
+            progress.degraded = True
+            return Prediction(np.eye(len(Mark))[[Mark.NONE] * size], np.ones(size, dtype=bool))
+        return Prediction(
+            whole.marks[skip:],
+            whole.word_ends[skip:],
+            None if whole.story_ends is None else whole.story_ends[skip:],
+            None if whole.scores is None else whole.scores[skip:],
+        )
+
+    def _sound(self, tape: Tape, window: _Window) -> Floats | float:
+        spaced = [gap.isspace() for gap in window.gaps[:-1]]
+        # Some recognizers write a space for a mark; others put one after every word.
+        if sum(spaced) > _SPARSE_SPACES * len(window.gaps):
+            spaced = [False] * len(spaced)
+        if not (tape.has_cues or any(spaced)):
+            return 0.0
+        gaps = []
+        for left, right, space in zip(window.spans, window.spans[1:], spaced, strict=False):
+            gaps.append(tape.cues(left[1], right[0]))
+            gaps[-1].space = space
+        return self._prosody.shifts([*gaps, Cues()])
+
+    def _marks(
+        self, tape: Tape, progress: Progress, window: _Window, given: list[Mark], said: Prediction
+    ) -> tuple[list[Mark], Bools]:
+        odds = np.log(said.marks + 1e-12) + self._sound(tape, window)
+        odds[:, 1:] += deference(given, len(progress.clause))[:, None]
+        allowed = said.word_ends & open_gaps(window.keys, window.gaps)
+        chosen = choose_marks(softmax(odds), allowed, self._options)
+        return [came or mark for came, mark in zip(given, chosen, strict=True)], allowed
+
+    def _decide(self, tape: Tape, progress: Progress, window: _Window) -> Iterator[Ended]:
+        given = [mark_in(gap) for gap in window.gaps]
+        was_degraded, progress.degraded = progress.degraded, False
+        said = self._predict(progress, window, given)
+        failed, progress.degraded = progress.degraded, progress.degraded or was_degraded
+        marks, allowed = self._marks(tape, progress, window, given, said)
+        count = len(marks)
+        if not window.is_last:
+            word_ends = np.flatnonzero(said.word_ends[count - LOOKAHEAD - 8 : count - LOOKAHEAD])
+            count -= LOOKAHEAD + (7 - int(word_ends[-1]) if len(word_ends) else 0)
+        for at, (start, end) in enumerate(window.spans[:count]):
+            progress.speech = start if progress.speech is None else progress.speech
+            progress.atoms += 1
+            progress.clause += window.keys[at][:2]
+            progress.scores += b"" if said.scores is None else said.scores[at].tobytes()
+            is_last = window.is_last and at == count - 1
+            ends = is_last or _ends_sentence(marks[at], progress.atoms, bool(allowed[at]))
+            if not (ends or marks[at]):
+                continue
+            edge = end + closing_length(window.gaps[at])
+            if not given[at]:
+                marks[at] = closing_mark(said.marks[at], progress.clause) if ends else marks[at]
+                progress.inserted.append((edge, SIGNS[marks[at]]))
+            progress.clause = ""
+            if ends:
+                story_end = None if said.story_ends is None else float(said.story_ends[at])
+                speech = (progress.speech, end)
+                text = _written(tape, progress, edge)
+                yield Ended(text, speech, progress.scores or None, story_end, progress.degraded)
+                progress.start, progress.speech, progress.atoms = edge, None, 0
+                progress.inserted, progress.scores = [], b""
+                progress.degraded = failed and at < count - 1
+        progress.decided = max(window.spans[count - 1][1], progress.start)
+        progress.context = (progress.context + window.keys[:count])[-CONTEXT:]
+        progress.context_marks = (progress.context_marks + [*map(int, marks[:count])])[-CONTEXT:]
+
+
+def _ends_sentence(mark: Mark, atoms: int, allowed: bool) -> bool:
+    return (
+        mark >= Mark.STOP
+        or (mark == Mark.COMMA and atoms >= _LONG_SENTENCE)
+        or atoms >= limits.SENTENCE_ATOMS - (20 if allowed else 0)
+    )
+
+
+def _written(tape: Tape, progress: Progress, end: int) -> str:
+    pieces, at = [], progress.start
+    for place, sign in progress.inserted:
+        pieces += [tape.read(at, place), sign]
+        at = place
+    return _IDLE_SPACE.sub("", " ".join(("".join(pieces) + tape.read(at, end)).split()))

@@ -1,0 +1,77 @@
+"""The last stage: gathers each channel's passages, and publishes a story when it ends."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct, json
+
+from jianbao import limits
+from jianbao.collection.snapshot import Snapshot
+from jianbao.messages import Document, Passage, Story
+from jianbao.options import Options
+from jianbao.stages.events import Notice
+from jianbao.stages.publisher import Publisher
+from jianbao.stages.state import State
+
+Output = Story | Document | Notice
+
+_PASSAGE = json.Decoder(Passage)
+
+
+class OpenStory(Struct):
+    """Passages stay JSON, as they came: a checkpoint then copies them, and encodes nothing."""
+
+    parts: list[bytes] = []
+    sizes: list[int] = []
+    continues: str | None = None
+
+
+class SummaryStage:
+    name = "summary"
+
+    def __init__(self, options: Options) -> None:
+        self._options, self._publisher = options, Publisher(options)
+
+    def new_state(self, stored: Mapping[str, bytes] | None = None) -> State[OpenStory]:
+        return State(OpenStory, stored)
+
+    def step(
+        self, state: State[OpenStory], batch: Sequence[Passage], snapshot: Snapshot
+    ) -> list[Output]:
+        outputs: list[Output] = []
+        for passage in batch:
+            if passage.number > state.number:
+                state.number = passage.number
+                story = state.channels.get(passage.channel) or OpenStory()
+                outputs += self._take(story, passage, snapshot)
+                state.put(passage.channel, story if story.parts else None)
+        return outputs
+
+    def _take(self, story: OpenStory, passage: Passage, snapshot: Snapshot) -> Iterator[Output]:
+        if said := passage.sentence or passage.removed:
+            is_full = sum(story.sizes) + len(said.text) > limits.STORY_CHARACTERS
+            if is_full or len(story.parts) >= limits.STORY_PARTS:
+                yield from self._publish(story, len(story.parts), "limit", snapshot)
+            story.parts.append(json.encode(passage))
+            story.sizes.append(len(said.text))
+        if passage.closed_by:
+            count = len(story.parts) - passage.carried
+            yield from self._publish(story, count, passage.closed_by, snapshot)
+            story.continues = None
+
+    def _publish(
+        self, held: OpenStory, count: int, closed_by: str, snapshot: Snapshot
+    ) -> Iterator[Output]:
+        if count <= 0:
+            return
+        parts = [_PASSAGE.decode(part) for part in held.parts[:count]]
+        del held.parts[:count], held.sizes[:count]
+        story = self._publisher.story(parts, closed_by, snapshot)
+        story.continues, held.continues = held.continues, story.id
+        yield story
+        if "summary" in story.degraded:
+            yield Notice("model_failure", self.name)
+        if story.kind == "story" and not self._options.freeze_collection:
+            text = "".join(sentence.text for sentence in story.sentences)
+            yield Document(
+                id=story.id, kind="story", title=story.headline, text=text, channel=story.channel
+            )

@@ -1,0 +1,168 @@
+"""The text that a channel still holds, with where and when each part of it was heard.
+
+Offsets count from the channel's first character, so they hold when the tape is trimmed.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from hashlib import blake2b
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct, json
+
+from jianbao.messages import Segment, Source, Speaker, Word, air_time
+from jianbao.punctuation.prosody import Cues
+from jianbao.text.scripts import fold
+
+_SPEECH = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
+# How far past the last word the next one is looked for, where `words` do not spell `text`.
+_WORD_SEARCH = 48
+_AT = attrgetter("at")
+
+
+class Heard(Struct, array_like=True):
+    """A segment, less its text. `meta` stays JSON, which holds numbers that MessagePack cannot."""
+
+    at: int
+    origin: str
+    seq: int | None
+    speaker: Speaker
+    time: str | None
+    start: float | None
+    meta: bytes | None
+
+
+class Timing(Struct, array_like=True):
+    """A word, or a stretch of a segment that has no word times."""
+
+    at: int
+    until: int
+    start: float | None
+    end: float | None
+    is_word: bool = False
+    pitch: float | None = None
+    energy: float | None = None
+
+    def time_at(self, offset: int) -> float | None:
+        if offset <= self.at:
+            return self.start
+        if offset >= self.until or self.start is None or self.end is None:
+            return self.end if self.end is not None else self.start
+        share = (offset - self.at) / (self.until - self.at)
+        return round(self.start + share * (self.end - self.start), 3)
+
+    def pause_before(self, following: "Timing") -> float | None:
+        ended = self.end if self.end is not None or not self.is_word else self.start
+        if ended is None or following.start is None:
+            return None
+        return round(max(following.start - ended, 0), 3)
+
+
+def _timed_words(text: str, words: list[Word]) -> Iterator[Timing]:
+    folded, at = fold(text), 0
+    for word in words:
+        said = _SPEECH.search(fold(word.text))
+        if said and (found := folded.find(said[0], at, at + _WORD_SEARCH + len(said[0]))) >= 0:
+            at = found + len(said[0])
+            if word.start is not None:
+                yield Timing(found, at, word.start, word.end, True, word.pitch, word.energy)
+
+
+def _timings(segment: Segment, text: str) -> Iterator[Timing]:
+    """The timed words, and the stretches between them. `text` has the unsaid blanked."""
+    at, time = 0, segment.start
+    words = _timed_words(segment.text, segment.words or [])
+    for word in (*words, Timing(len(text), len(text), segment.end, None)):
+        if stretch := _SPEECH.search(text, at, word.at):
+            yield Timing(*stretch.span(), time, word.start)
+        if text[word.at : word.until].strip():
+            yield word
+        at, time = word.until, word.end
+
+
+class Tape(Struct):
+    text: str = ""
+    base: int = 0
+    segments: list[Heard] = []
+    timings: list[Timing] = []
+
+    @property
+    def end(self) -> int:
+        return self.base + len(self.text)
+
+    def read(self, start: int, end: int) -> str:
+        return self.text[start - self.base : end - self.base]
+
+    def append(self, segment: Segment, origin: str, text: str) -> list[tuple[int, float]]:
+        """Returns each pause that the segment shows, by the offset of the speech after it."""
+        touching = self.text[-1:] + text[:1]
+        if segment.start is not None and not segment.words and re.fullmatch("[A-Za-z]{2}", touching):
+            self.text += " "  # timed segments end at a word's end, and often lack the space
+        at, pauses = self.end, []
+        meta = json.encode(segment.meta) if segment.meta is not None else None
+        self.segments.append(
+            Heard(at, origin, segment.seq, segment.speaker, segment.time, segment.start, meta)
+        )
+        for timing in _timings(segment, text):
+            timing.at += at
+            timing.until += at
+            if self.timings and (pause := self.timings[-1].pause_before(timing)):
+                pauses.append((timing.at, pause))
+            self.timings.append(timing)
+        self.text += text
+        return pauses
+
+    def trim(self, offset: int) -> None:
+        self.text, self.base = self.text[offset - self.base :], offset
+        del self.segments[: _index(self.segments, offset)]
+        del self.timings[: _index(self.timings, offset)]
+
+    def segment_at(self, offset: int) -> Heard:
+        return self.segments[_index(self.segments, offset)]
+
+    def start_of(self, offset: int) -> float | None:
+        return self.timings[_index(self.timings, offset)].time_at(offset) if self.timings else None
+
+    def end_of(self, until: int) -> float | None:
+        return self.timings[_index(self.timings, until - 1)].time_at(until) if self.timings else None
+
+    @property
+    def has_cues(self) -> bool:
+        return any(timing.start is not None for timing in self.timings) or any(
+            segment.speaker is not None for segment in self.segments
+        )
+
+    def cues(self, until: int, following: int) -> Cues:
+        """For the gap between an atom that ends at `until` and the next one."""
+        rows = (_index(self.timings, until - 1), _index(self.timings, following))
+        if rows[0] == rows[1]:
+            return Cues()
+        left, right = self.timings[rows[0]], self.timings[rows[1]]
+        speakers = {self.segment_at(until - 1).speaker, self.segment_at(following).speaker}
+        cues = Cues(left.pause_before(right), speaker_change=len(speakers - {None}) == 2)
+        cues.segment_edge = cues.pause is not None and not (left.is_word or right.is_word)
+        cues.pitch, cues.energy = (left.pitch, right.pitch), (left.energy, right.energy)
+        if left.is_word and left.start is not None and left.end is not None:
+            cues.seconds_per_character = max(left.end - left.start, 0) / (left.until - left.at)
+        return cues
+
+    def source(self, channel: str, at: int, until: int, start: float | None) -> Source:
+        first, last = self.segment_at(at), self.segment_at(until - 1)
+        place = json.encode([channel, first.origin, at - first.at])
+        seqs = [seq for seq in (first.seq, last.seq) if seq is not None]
+        meta: dict[str, Any] | None = json.decode(first.meta) if first.meta else None
+        time = first.time
+        if time and start is not None and first.start is not None and start != first.start:
+            with suppress(OverflowError):
+                aired = air_time(time) + timedelta(seconds=start - first.start)
+                time = aired.isoformat(timespec="milliseconds")
+        identity = blake2b(place, digest_size=12).hexdigest()
+        return Source(identity, (seqs[0], seqs[-1]) if seqs else None, time, meta)
+
+
+def _index(parts: list[Heard] | list[Timing], offset: int) -> int:
+    return max(bisect_right(parts, offset, key=_AT) - 1, 0)

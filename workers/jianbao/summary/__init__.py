@@ -1,0 +1,1 @@
+"""A story's summary, headline and keywords."""

@@ -1,0 +1,131 @@
+"""A sentence's clauses, and which of them can be left out without changing what it says."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jianbao.messages import Sentence
+from jianbao.text.atoms import spoken, token_spans
+from jianbao.text.numbers import NUMERALS
+from jianbao.text.scripts import fold
+
+_SEPARATORS = frozenset("，；：,;:")
+_DEPTH = dict.fromkeys("“「『（(《【", 1) | dict.fromkeys("”」』）)》】", -1)
+PREDICATES = frozenset(("v", "a", "i", "l", "z"))
+
+_N = rf"[\d{NUMERALS}]+"
+_WHEN = (
+    rf"(?:当地|北京|美东)时间|{_N}[年月日号时点分]|[今昨明前当][天日晚年早]|近[日期]|日前|连日来|近年来"
+    rf"|这[几两]天|[上下中]午|[早晚][上间]|凌晨|傍晚|晚|(?:[上本]?周|星期)[一二三四五六日天]|本[月周]|目前|眼下|许"
+)
+_DATE_LINE = re.compile(f"(?:{_WHEN})+")
+LEAD_IN = re.compile(
+    r"(?:(?:下面|接下来|以下|首先|现在|再|先|最后|继续|好)(?:我们|让我们|请|一起|再|继续|就)*"
+    r"(?:来看|来关注|关注|请看|看|为您|来了解|来听|连线).*"
+    r"|(?:我们)?(?:来看|来关注|请看).*|(?:本台|央视|新华社)(?:刚刚收到的)?(?:消息|报道|讯)"
+    r"|(?:各位)?(?:观众|听众)(?:朋友们?)?(?:[你您]们?好|大家好|[早晚]上好)?|大家好|[早晚]上好|欢迎(?:您|各位)?(?:收[看听]|回来).*"
+    r"|.*(?:详细报道|详细内容|发回的报道|一组.{0,4}(?:快讯|简讯|消息)))"
+)
+_LINK = re.compile("此外|另外|同时|与此同时|据了解|据悉|据介绍|那么|好的?|嗯+|呃+|另一方面")
+
+REPORTS = re.compile(
+    "(?:表示|指出|强调|认为|说|称|宣布|显示|表明|透露|报道|介绍|获悉|了解到|提出|警告|呼吁|要求|写道|发现|证实"
+    "|表态|承认|消息|声明|提到|重申|预计|估计|相信|希望|建议|回应|补充|解释|批评|指控|担心|怀疑|质疑|形容|感叹|告诉.{1,8})道?$"
+)
+SOURCE_NOTE = re.compile("(?:记者|总台记者).*(?:获悉|了解到)|.*(?:数据|统计)显示|(?:根?据).*(?:报道|消息|统计|介绍|通报)")
+_SUBORDINATE = re.compile(
+    "^(?:而|但是?|并且?|其中)?(?:随着|为了|为(?!期)|当(?![地天日前局年晚时选])|根据|据|对于|对此|关于|针对|除了?|自从?|截至|截止|作为|通过"
+    "|经过|按照|依据|继(?!续)|面对|围绕|应|受|相比|鉴于|至于|得益于|依托|凭借|经(?![济营]))"
+    "|如果|假如|倘若|一旦|只要|只有|除非|即使|即便|哪怕|无论|不管|不论|虽然|尽管|由于|不仅|不但|一方面|与其|之所以"
+)
+_CONDITIONAL = re.compile("如果|假如|倘若|若|一旦|只要|只有|除非|即使|即便|虽然|虽|尽管|不是|并非|原[本定计]|本来")
+_QUALIFIES = re.compile(
+    "^(?:可是|不过|然而|而是|否则|只是|其实|实际上|事实上|结果)|但|却|除非|前提|条件是|如果|只要|除外|否认|不实|辟谣|驳斥|并非|并未|并不|未能|尚未"
+)
+_OPEN_ENDED = re.compile("(?:时|之际|期间|以来|方面|来说|来看|而言|的话|同时|之一是|是|包括|如下|以及|和|与)$")
+_OPEN_TAGS = frozenset(("f", "p", "c", "d"))
+POINTS_BACK = re.compile(
+    "^(?:他|她|它|其(?!实)|该|此(?!前)|这(?![几两]天)|那|但|而|不过|然而|可是|却|因此|所以|于是|也|还|并|且|又|对此|为此|对于[这此]|随后|之后|后者|前者|上述"
+    "|双方|两[人国者]|否则|同样|相反|尽管如此|由此|从而|另一|我(?![国军省市县区])|就[此这]|在[此这]|有关的?[这此]|以及|包括)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    tag: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """`said` is its folded, spoken characters. Its tokens end with its mark."""
+
+    tokens: Sequence[Token]
+    said: str
+
+    @property
+    def words(self) -> list[Token]:
+        return [token for token in self.tokens if token.tag != "w"]
+
+    @property
+    def is_preamble(self) -> bool:
+        """A date line, an anchor's lead-in or a bare link, which the rest does not need."""
+        return any(kind.fullmatch(self.said) for kind in (_DATE_LINE, LEAD_IN, _LINK))
+
+    @property
+    def stands(self) -> bool:
+        """Whether a sentence could end here."""
+        words = self.words
+        return (
+            any(word.tag in PREDICATES for word in words)
+            and words[-1].tag not in _OPEN_TAGS
+            and not self.is_preamble
+            and not any(kind.search(self.said) for kind in (_SUBORDINATE, REPORTS, _OPEN_ENDED))
+        )
+
+
+def clauses_of(sentence: Sentence) -> list[Clause]:
+    """A quotation or a bracket is never parted."""
+    spans = token_spans(sentence.text, sentence.tokens)
+    groups: list[list[Token]] = [[]]
+    depth, has_speech = 0, False
+    for text, tag, span in zip(sentence.tokens, sentence.pos, spans, strict=True):
+        groups[-1].append(Token(text, tag, *span))
+        depth = max(depth + _DEPTH.get(text, 0), 0)
+        has_speech = has_speech or tag != "w"
+        if text in _SEPARATORS and not depth and has_speech:
+            groups.append([])
+            has_speech = False
+    if not has_speech and len(groups) > 1:
+        groups[-2:] = [groups[-2] + groups[-1]]
+    return [Clause(group, fold(spoken("".join(t.text for t in group)))) for group in groups]
+
+
+def preamble_length(clauses: Sequence[Clause]) -> int:
+    return next((at for at, clause in enumerate(clauses) if not clause.is_preamble), len(clauses))
+
+
+def may_end_after(clauses: Sequence[Clause], count: int) -> bool:
+    """Whether the first `count` clauses say nothing that the whole sentence does not."""
+    kept, dropped = clauses[:count], clauses[count:]
+    if not dropped:
+        return True
+    return (
+        kept[-1].stands
+        and not dropped[-1].tokens[-1].text.endswith(("？", "?"))
+        and not any(_CONDITIONAL.search(clause.said) for clause in kept[-2:])
+        and not any(_QUALIFIES.search(clause.said) for clause in dropped[:2])
+        and not (REPORTS.search(dropped[-1].said) and len(dropped[-1].said) <= 12)
+    )
+
+
+def may_start_at(clauses: Sequence[Clause], first: int) -> bool:
+    """For a headline: whether the clauses before `first` neither qualify nor attribute the rest."""
+    return not any(
+        _CONDITIONAL.search(clause.said)
+        or (REPORTS.search(clause.said) and not SOURCE_NOTE.fullmatch(clause.said))
+        for clause in clauses[:first]
+        if not clause.is_preamble
+    )

@@ -1,0 +1,65 @@
+"""The pieces that a summary is made of: whole sentences, or whole clauses of one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from jianbao.messages import Sentence
+from jianbao.summary.clauses import LEAD_IN, POINTS_BACK, Clause, may_end_after, preamble_length
+from jianbao.text.atoms import atom_spans, spoken
+from jianbao.text.marks import with_closing_stop
+from jianbao.text.scripts import fold
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    """`skipped` counts the sentence's spoken characters before it."""
+
+    sentence: int
+    text: str
+    said: str
+    skipped: int = 0
+    is_whole: bool = False
+    points_back: bool = False
+    is_lead_in: bool = False
+
+
+def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: range) -> Extract:
+    kept = clauses[span.start : span.stop]
+    opening = kept[min(preamble_length(kept), len(kept) - 1)].said
+    return Extract(
+        number,
+        with_closing_stop(sentence.text[kept[0].tokens[0].start : kept[-1].tokens[-1].end]),
+        "".join(clause.said for clause in kept),
+        sum(len(clause.said) for clause in clauses[: span.start]),
+        is_whole=len(kept) == len(clauses),
+        points_back=number > 0 and any(POINTS_BACK.match(s) for s in (kept[0].said, opening)),
+        is_lead_in=all(c.is_preamble for c in kept) or any(LEAD_IN.fullmatch(c.said) for c in kept),
+    )
+
+
+def extracts_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Extract]:
+    """The whole sentence first, then what may be cut from it, longest first."""
+    preamble = preamble_length(clauses)
+    for end in range(len(clauses), 0, -1):
+        if may_end_after(clauses, end):
+            for start in range(preamble + 1) if preamble < end else [0]:
+                yield _extract(number, sentence, clauses, range(start, end))
+
+
+def forced_extract(number: int, sentence: Sentence, clauses: Sequence[Clause], size: int) -> Extract:
+    """Where nothing fits a hard limit: whole clauses if any fit, or else words, or else atoms."""
+    clauses = clauses[min(preamble_length(clauses), len(clauses) - 1) :]
+    start = clauses[0].tokens[0].start
+    text = sentence.text[start:]
+    sizes = list(accumulate(map(str.isalnum, text), initial=0))
+    for ends in (
+        [clause.tokens[-1].end - 1 - start for clause in clauses],
+        [token.end - start for clause in clauses for token in clause.words],
+        [end for _, end in atom_spans(text)],
+        range(len(text) + 1),
+    ):
+        if fitting := [end for end in ends if 0 < sizes[end] <= size]:
+            break
+    kept = text[: fitting[-1]]
+    return Extract(number, kept + ("…" if spoken(text) != spoken(kept) else "。"), fold(spoken(kept)))

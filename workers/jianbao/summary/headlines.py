@@ -1,0 +1,154 @@
+"""The headlines that a story could have. Each is a statement that stands alone, less its asides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from jianbao.messages import Sentence
+from jianbao.summary.clauses import (
+    POINTS_BACK,
+    PREDICATES,
+    Clause,
+    Token,
+    may_end_after,
+    may_start_at,
+    preamble_length,
+)
+from jianbao.text.atoms import spoken
+from jianbao.text.scripts import fold
+
+SHORTEST, LONGEST = 10, 30
+_MOST_CLAUSES = 3
+_SUBJECTS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng", "q"))
+_IN_TITLES = _SUBJECTS - {"q", "s"} | {"b", "w"}
+_BEFORE_VERBS = frozenset(("v", "d", "p", "ad", "vd"))
+_TIME_TAGS = ("t", "Tg")
+_ZONES = ("当地", "北京")
+_OPENERS = frozenset(("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正"))
+_EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    """`flaws` counts the ways in which it fails to stand alone."""
+
+    text: str
+    tokens: Sequence[Token]
+    sentence: int
+    first_clause: int
+    clauses: int
+    trimmed: int
+    ends_sentence: bool
+    flaws: int
+
+
+def _written(sentence: Sentence, tokens: Sequence[Token]) -> str:
+    text = "".join(sentence.text[max(t.start - 1, 0) : t.start].isspace() * " " + t.text for t in tokens)
+    return _EDGE_SIGNS.sub("", text)
+
+
+def _without_times(tokens: Sequence[Token]) -> list[Token]:
+    """A time may go where it only dates the event: at the start, or right before the verb."""
+    kept, at = [], 0
+    while at < len(tokens):
+        end = at + (tokens[at].text in ("于", "在"))
+        if [fold(t.text) for t in tokens[end : end + 2]] in ([zone, "时间"] for zone in _ZONES):
+            end += 2
+        first = end
+        while end < len(tokens) and tokens[end].tag in _TIME_TAGS:
+            end += 1
+        before = tokens[at - 1].tag if at else "n"
+        dates = first < end < len(tokens) and before in _SUBJECTS and tokens[end].tag in _BEFORE_VERBS
+        dates = dates and fold(tokens[end].text) not in ("至", "到", "起", "是", "开始", "为", "比", "以来")
+        if dates or (first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")):
+            at = end
+        else:
+            kept.append(tokens[at])
+            at += 1
+    return kept
+
+
+def _without_titles(tokens: Sequence[Token]) -> Sequence[Token]:
+    """国务院总理李某 is 李某, where a clause opens with it."""
+    for at, token in enumerate(tokens):
+        if token.tag == "nr":
+            is_subject = next((t.tag for t in tokens[at:] if t.tag != "nr"), "") in _BEFORE_VERBS
+            return tokens[at:] if is_subject and at and tokens[at - 1].tag == "n" else tokens
+        if token.tag not in _IN_TITLES:
+            break
+    return tokens
+
+
+def _without_venue(tokens: Sequence[Token]) -> Sequence[Token]:
+    """在北京 may go, between who acts and what they do to something."""
+    for at, token in enumerate(tokens[1:], 1):
+        if token.text == "在" and tokens[at - 1].tag in ("nr", "t"):
+            end = at + 1
+            while end < len(tokens) and tokens[end].tag in ("ns", "n", "j", "nz"):
+                end += 1
+            is_place = any(t.tag in ("ns", "j") for t in tokens[at + 1 : end])
+            if is_place and end + 2 < len(tokens) and tokens[end].tag in ("v", "p", "ad"):
+                return [*tokens[:at], *tokens[end:]]
+    return tokens
+
+
+def _without_sequel(tokens: Sequence[Token]) -> Sequence[Token]:
+    """出席会议并发表讲话 may end before 并."""
+    for at in range(len(tokens) - 2, 2, -1):
+        if fold(tokens[at].text) in ("并", "并且") and tokens[at].tag == "c":
+            return tokens[:at] if tokens[at - 1].tag in _SUBJECTS else tokens
+    return tokens
+
+
+def _trimmings(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+    versions = [tokens]
+    for trim in (_without_times, _without_titles, _without_venue, _without_sequel):
+        versions += [cut for version in versions if len(cut := trim(version)) < len(version)]
+    return versions
+
+
+def _has_subject(clause: Clause) -> bool:
+    words = [word for word in clause.words if word.tag not in _TIME_TAGS]
+    if not words or words[0].tag in ("p", "c", "v", "f", "u") or fold(words[0].text) in _OPENERS:
+        return False
+    verb = next((at for at, word in enumerate(words) if word.tag == "v"), len(words))
+    return any(word.tag in _SUBJECTS for word in words[:verb])
+
+
+def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Headline]:
+    """Of any length up to LONGEST."""
+    preamble = preamble_length(clauses)
+    for first in range(preamble, len(clauses)):
+        opening = clauses[first]
+        points_back = bool(POINTS_BACK.match(opening.said)) and (number > 0 or first > preamble)
+        flaws = opening.is_preamble + points_back + (not may_start_at(clauses, first))
+        flaws += not _has_subject(opening)
+        for end in range(first + 1, min(first + _MOST_CLAUSES, len(clauses)) + 1):
+            tokens = [token for clause in clauses[first:end] for token in clause.tokens]
+            if len(tokens) > LONGEST + 10:
+                break
+            is_last = end == len(clauses)
+            ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
+            has_verb = any(token.tag in PREDICATES for token in tokens)
+            for kept in _trimmings(tokens):
+                if len(text := _written(sentence, kept)) <= LONGEST and spoken(text):
+                    flawed = flaws + (not ends_well) + (not has_verb)
+                    trimmed = len(tokens) - len(kept)
+                    yield Headline(text, kept, number, first, end - first, trimmed, is_last, flawed)
+
+
+def phrase_headline(sentence: Sentence, clauses: Sequence[Clause]) -> str:
+    """Where no clause is short enough: the longest opening that ends on a noun phrase."""
+    body = clauses[min(preamble_length(clauses), len(clauses) - 1) :]
+    tokens = _trimmings([token for clause in body for token in clause.tokens])[-1]
+    ends = [n for n in range(1, min(len(tokens), LONGEST) + 1) if len(_written(sentence, tokens[:n])) <= LONGEST]
+    following = [*(token.tag for token in tokens[1:]), "w"]
+    whole = [
+        end
+        for end in ends
+        if tokens[end - 1].tag in _SUBJECTS
+        and following[end - 1] in _BEFORE_VERBS | {"w", "c"}
+        and len(spoken(_written(sentence, tokens[:end]))) >= SHORTEST
+    ]
+    text = _written(sentence, tokens[: (whole or ends or [1])[-1]])
+    return text[:LONGEST] if spoken(text[:LONGEST]) else spoken(sentence.text)[:LONGEST]

@@ -1,0 +1,43 @@
+"""The words and names that tell a story from the others."""
+
+from collections import Counter
+
+import numpy as np
+
+from jianbao.collection.terms import term_keys
+from jianbao.summary.reading import Reading
+from jianbao.text.numbers import is_number
+from jianbao.text.scripts import fold
+
+MOST_KEYWORDS = 8
+_CONTENT_TAGS = {"n": 1.0, "nz": 1.2, "vn": 0.9, "j": 1.0, "nx": 1.0, "l": 0.6, "v": 0.4, "b": 0.4}
+_NAME_WEIGHT = 1.2
+# Words that one story in ten has tell nothing, and beyond this a word is rare only by mishearing.
+_IDF_RANGE = (2.3, 7.0)
+
+
+def keywords(reading: Reading) -> list[str]:
+    weights: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    shown: dict[str, str] = {}
+    for number, sentence in enumerate(reading.sentences):
+        found = [(mention.text, _NAME_WEIGHT) for mention in sentence.mentions]
+        names = "\n".join(text for text, _ in found)
+        tagged = zip(sentence.tokens, sentence.pos, strict=True)
+        found += [(w, _CONTENT_TAGS[t]) for w, t in tagged if t in _CONTENT_TAGS and w not in names]
+        for text, weight in found:
+            if len(key := fold(text)) > 1 and not is_number(key):
+                shown.setdefault(key, text)
+                counts[key] += 1
+                weights[key] += round(10 * weight * (2 if number == 0 else 1))
+    idf = np.minimum(reading.snapshot.idf("words", term_keys(shown)), _IDF_RANGE[1])
+    scores = {
+        key: (rarity - _IDF_RANGE[0] / 2) * weights[key] / counts[key] ** 0.3
+        for key, rarity in zip(shown, idf.tolist(), strict=True)
+        if rarity >= _IDF_RANGE[0]
+    }
+    best: list[str] = []
+    for key in sorted(scores, key=lambda key: -scores[key]):
+        if len(best) < MOST_KEYWORDS and not any(key in other or other in key for other in best):
+            best.append(key)
+    return [shown[key] for key in best]

@@ -1,0 +1,58 @@
+"""A story as the summarizers see it: its terms, beside the collection's. Each is found once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jianbao.arrays import Floats
+from jianbao.collection.retrieval import Retrieved, retrieve
+from jianbao.collection.snapshot import Snapshot
+from jianbao.collection.terms import Terms, Unit, terms_in, units_of
+from jianbao.messages import Sentence
+from jianbao.options import Options
+
+
+@dataclass(frozen=True)
+class Bag:
+    """`counts` is [sentences, vocabulary]."""
+
+    sequences: list[Terms]
+    vocabulary: Terms
+    counts: Floats
+
+
+class Reading:
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        words: Sequence[Sequence[str]],
+        snapshot: Snapshot,
+        options: Options,
+        retrieval_weights: Mapping[str, Floats],
+    ) -> None:
+        self.sentences, self.words, self.snapshot, self.options = sentences, words, snapshot, options
+        self._retrieval_weights = retrieval_weights
+        self._bags: dict[Unit, Bag] = {}
+
+    def bag(self, unit: Unit) -> Bag:
+        if unit not in self._bags:
+            sequences = [terms_in(words, unit) for words in self.words]
+            vocabulary, columns = np.unique(np.concatenate(sequences), return_inverse=True)
+            counts = np.zeros((len(sequences), len(vocabulary)))
+            rows = np.repeat(np.arange(len(sequences)), list(map(len, sequences)))
+            np.add.at(counts, (rows, columns), 1)
+            self._bags[unit] = Bag(sequences, vocabulary, counts)
+        return self._bags[unit]
+
+    @cached_property
+    def idf(self) -> Floats:
+        """Of the vocabulary of words."""
+        return self.snapshot.idf("words", self.bag("words").vocabulary)
+
+    @cached_property
+    def retrieved(self) -> Retrieved:
+        """Each sentence is a query."""
+        queries = {u: self.bag(u).sequences for u in units_of(self.options.retrieval_terms)}
+        return retrieve(self.snapshot, queries, self._retrieval_weights, self.options.retrieved)

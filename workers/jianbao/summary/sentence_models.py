@@ -1,0 +1,105 @@
+"""The summarization paper's method: each sentence is an HMM that generates the story.
+
+Arrays are [sentences, vocabulary]. `story` holds c(w, D), and `collection` holds P(w | C).
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from jianbao.arrays import Floats, softmax
+from jianbao.collection.terms import Unit, units_of
+from jianbao.summary.reading import Reading
+
+Expansion = Literal["none", "relevance", "trained"]
+
+# The paper gives no value for α.
+ALPHA = 0.7
+EM_ROUNDS = 12
+POSITION_WEIGHT = 1.5
+
+
+def log_likelihood(story: Floats, sentences: Floats, collection: Floats, weight: Floats) -> Floats:
+    """Eq. 2 and 7: log P(D | S) = Σ c(w, D) log(λ P(w | S) + (1 - λ) P(w | C))."""
+    mixture = weight[:, None] * sentences + (1 - weight[:, None]) * collection
+    scores: Floats = (np.log(mixture) * story).sum(axis=1)
+    return scores
+
+
+def reestimated_weight(story: Floats, sentences: Floats, collection: Floats, weight: Floats) -> Floats:
+    """Eq. 3: λ becomes the share of the story's terms that the sentence explains."""
+    own = weight[:, None] * sentences
+    explained = own / (own + (1 - weight[:, None]) * collection)
+    return np.minimum((explained * story).sum(axis=1) / story.sum(), 0.999)
+
+
+def document_posteriors(query_likelihoods: Floats) -> Floats:
+    """Eq. 5: P(Dl | S) from log P(S | Dl), with a uniform prior."""
+    return softmax(query_likelihoods)
+
+
+def relevance_model(posteriors: Floats, documents: Floats) -> Floats:
+    """Eq. 4: P(w | RM) = Σ P(Dl | S) P(w | Dl), for `documents` as [sentences, K, vocabulary]."""
+    model: Floats = np.einsum("sk,skv->sv", posteriors, documents)
+    return model
+
+
+def expanded_sentence(sentences: Floats, relevance: Floats, alpha: float = ALPHA) -> Floats:
+    """Eq. 6: α P(w | S) + (1 - α) P(w | RM)."""
+    return alpha * sentences + (1 - alpha) * relevance
+
+
+def trained_sentence(story: Floats, parts: Floats, collection: Floats) -> Floats:
+    """The paper's proposed next step, as log P(D | S).
+
+    The sentence and each retrieved document are components of one mixture, `parts`
+    [sentences, 1 + K, vocabulary], whose weights EM trains directly, in place of eq. 5 and α.
+    """
+    shared = np.broadcast_to(collection, (len(parts), 1, len(collection)))
+    parts = np.concatenate([parts, shared], axis=1)
+    weights = np.full(parts.shape[:2], 1 / parts.shape[1])
+    for _ in range(EM_ROUNDS):
+        mixture = relevance_model(weights, parts)
+        weights = weights * np.einsum("skv,sv->sk", parts, story / mixture) / story.sum()
+    scores: Floats = (np.log(relevance_model(weights, parts)) * story).sum(axis=1)
+    return scores
+
+
+def _gain(reading: Reading, unit: Unit, expansion: Expansion) -> Floats:
+    """log P(D | S) - log P(D | C), for each term of the story. It ranks as P(D | S) does."""
+    bag = reading.bag(unit)
+    story, collection = bag.counts.sum(axis=0), reading.snapshot.probability(unit, bag.vocabulary)
+    sentences = bag.counts / bag.counts.sum(axis=1, keepdims=True)
+    scores = None
+    if expansion != "none" and (found := reading.retrieved).documents.size:
+        distinct, rows = np.unique(found.documents, return_inverse=True)
+        documents = reading.snapshot.document_models(unit, distinct, bag.vocabulary)
+        rows = rows.reshape(found.documents.shape)
+        if expansion == "trained":
+            parts = (np.vstack([own, documents[at]]) for own, at in zip(sentences, rows, strict=True))
+            scores = np.concatenate([trained_sentence(story, p[None], collection) for p in parts])
+        else:
+            shares = zip(document_posteriors(found.scores), rows, strict=True)
+            models = [relevance_model(share[None], documents[at][None]) for share, at in shares]
+            sentences = expanded_sentence(sentences, np.concatenate(models))
+    if scores is None:
+        weight: Floats = np.full(len(sentences), 0.5)
+        for _ in range(EM_ROUNDS):
+            weight = reestimated_weight(story, sentences, collection, weight)
+        scores = log_likelihood(story, sentences, collection, weight)
+    gain: Floats = (scores - (np.log(collection) * story).sum()) / story.sum()
+    return gain
+
+
+def sentence_hmm(reading: Reading, expansion: Expansion) -> Floats:
+    """Fused terms add their units' scores."""
+    gains = [_gain(reading, unit, expansion) for unit in units_of(reading.options.terms)]
+    total: Floats = np.sum(gains, axis=0)
+    return total
+
+
+def with_position_prior(gains: Floats) -> Floats:
+    """News puts what matters first, which the paper's uniform prior over sentences ignores."""
+    spread = gains.std() + 1e-9
+    scores: Floats = (gains - gains.mean()) / spread / 2
+    return scores - POSITION_WEIGHT * np.log1p(np.arange(len(gains)))

@@ -1,0 +1,125 @@
+"""Trains whichever parts of a model folder the given corpora can teach."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, takewhile
+
+import numpy as np
+
+from jianbao.collection.background import BACKGROUND
+from jianbao.collection.retrieval import RETRIEVAL
+from jianbao.collection.store import Collection
+from jianbao.collection.terms import UNITS, WordCutter, terms_in
+from jianbao.messages import Document
+from jianbao.model_folder import ModelFolder
+from jianbao.names.classic import NAME_HMM
+from jianbao.options import Options
+from jianbao.pos.classic import POS_HMM, POS_RERANKER
+from jianbao.pos.dictionary import DICTIONARY, open_segmenter
+from jianbao.punctuation.classic import MARK_LM, MARK_STUMPS, ClassicPunctuator
+from jianbao.punctuation.prosody import PROSODY
+from jianbao.text.marks import CLAUSE_END
+from jianbao.training import marks, taggers
+from jianbao.training.collection import train_background, train_retrieval
+from jianbao.training.corpus import Record, articles, documents
+from jianbao.training.noise import with_numbers_spelled
+from jianbao.training.prosody import train_prosody
+from jianbao.training.reranker import train_reranker
+from jianbao.training.tagged import MarkCondition, TaggedSentence, tagged_sentences, with_commas
+
+# Past this, more text of one corpus costs more in time and size than it gives.
+MOST_CHARACTERS = {"newscasts": 9_000_000, "articles": 1_700_000}
+_RETRIEVAL_DOCUMENTS, _RETRIEVAL_QUERIES = 3000, 400
+# Statistics of fewer documents would be worse than the shipped ones.
+_FEWEST_DOCUMENTS = 200
+
+
+@dataclass
+class Trainer:
+    """Each method trains its parts, and says whether the corpora had anything to teach them."""
+
+    corpora: Mapping[str, Sequence[Record]]
+    models: ModelFolder
+    tagger_marks: MarkCondition = "true"
+
+    def _lines(self, has: Callable[[Record], object]) -> list[Record]:
+        return [line for records in self.corpora.values() for line in articles(records) if has(line)]
+
+    def _capped(self) -> list[Record]:
+        """The latest lines of each corpus."""
+        lines = []
+        for records in self.corpora.values():
+            most = MOST_CHARACTERS["newscasts" if records[0].stories else "articles"]
+            latest = articles(records)[::-1]
+            sizes = accumulate((len(line.text) for line in latest), initial=0)
+            lines += latest[: len(list(takewhile(most.__gt__, sizes)))][::-1]
+        return lines
+
+    def _tagged(self, lines: Sequence[Record]) -> list[TaggedSentence]:
+        sentences = list(tagged_sentences(lines, open_segmenter(self.models)))
+        if self.tagger_marks == "true":
+            return sentences
+        return with_commas(sentences, self.tagger_marks, ClassicPunctuator(self.models, Options()))
+
+    def words(self) -> bool:
+        if lines := self._lines(lambda line: line.words):
+            self.models.save(DICTIONARY, taggers.train_dictionary(lines))
+        return bool(lines)
+
+    def marks(self) -> bool:
+        lines = self._capped()
+        if not any(CLAUSE_END.search(line.text) for line in lines):
+            return False
+        words, events = marks.event_stream(lines, open_segmenter(self.models))
+        self.models.save(MARK_LM, marks.train_language_model(words, events))
+        self.models.save(MARK_STUMPS, marks.train_classifier(words, events))
+        return True
+
+    def prosody(self) -> bool:
+        if lines := self._lines(lambda line: line.segments):
+            recordings = [[part.as_segment() for part in line.segments] for line in lines]
+            # The shipped text model has not seen these marks, so its errors here are honest.
+            text_model = ClassicPunctuator(ModelFolder(), Options())
+            self.models.save(PROSODY, train_prosody(recordings, text_model))
+        return bool(lines)
+
+    def pos(self) -> bool:
+        if lines := self._lines(lambda line: line.pos):
+            sentences = self._tagged(lines)
+            self.models.save(POS_HMM, taggers.train_pos(sentences))
+            self.models.save(POS_RERANKER, train_reranker(sentences))
+        return bool(lines)
+
+    def names(self) -> bool:
+        if lines := self._lines(lambda line: line.names is not None):
+            self.models.save(NAME_HMM, taggers.train_names(self._tagged(lines)))
+        return bool(lines)
+
+    def background(self) -> bool:
+        lines = self._capped()
+        texts = [
+            "\n".join((with_numbers_spelled(line) if number % 4 == 3 else line).text for line in run)
+            for number, run in enumerate(documents(lines))
+        ]
+        if len(texts) >= _FEWEST_DOCUMENTS:
+            self.models.save(BACKGROUND, train_background(list(map(WordCutter(), texts))))
+        return len(texts) >= _FEWEST_DOCUMENTS
+
+    def retrieval(self) -> bool:
+        cut = WordCutter()
+        titled = self._lines(lambda line: line.title and cut(line.title))
+        if len(titled) < _FEWEST_DOCUMENTS:
+            return False
+        chosen = [titled[n] for n in np.random.default_rng(0).permutation(len(titled))]
+        chosen = chosen[:_RETRIEVAL_DOCUMENTS]
+        options = Options(models=self.models.folder, terms="fused", retrieval_terms="syllables")
+        collection = Collection(options)
+        collection.apply([Document(id=str(n), text=line.text) for n, line in enumerate(chosen)])
+        weights = {}
+        for unit in UNITS:
+            queries = enumerate(chosen[:_RETRIEVAL_QUERIES])
+            titles = [(terms_in(cut(line.title or ""), unit), n) for n, line in queries]
+            trained = train_retrieval(collection.snapshot(), unit, titles)
+            weights |= {f"{unit}.{method}": m for method, m in trained.items()}
+        self.models.save(RETRIEVAL, weights)
+        return True

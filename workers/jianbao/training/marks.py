@@ -1,0 +1,59 @@
+"""Trains the classic punctuator on punctuated text."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from sys import intern
+
+import numpy as np
+
+from jianbao.arrays import Ints
+from jianbao.hashing import keys_of
+from jianbao.model_folder import Arrays
+from jianbao.punctuation.language_model import EVENT_KEYS, EVENTS
+from jianbao.punctuation.triples import TEMPLATES, gap_feature, word_rows
+from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
+from jianbao.text.marks import Mark, mark_in
+from jianbao.text.words import Segmenter, shape, word_class
+from jianbao.training.boosting import boost
+from jianbao.training.corpus import Record
+from jianbao.training.kneser_ney import estimate
+from jianbao.training.noise import with_numbers_spelled
+
+
+def written_marks(text: str) -> tuple[list[str], list[Mark]]:
+    """A text's atoms, and the mark after each. A paragraph ends with a stop."""
+    spans = atom_spans(text)
+    gaps = gaps_after(text + "\n", spans) if spans else []
+    return atom_keys(text, spans), [
+        max(mark_in(gap), Mark.STOP) if "\n" in gap else mark_in(gap) for gap in gaps
+    ]
+
+
+def words_and_events(text: str, segmenter: Segmenter) -> tuple[list[str], list[int]]:
+    """The words are cut from bare text, as they will be live."""
+    keys, marks = written_marks(text)
+    words = segmenter.cut(shape(keys))
+    events = [min(marks[end - 1], Mark.STOP).value for end in accumulate(map(len, words))]
+    return [intern(word_class(word)) for word in words], events
+
+
+def event_stream(lines: Iterable[Record], segmenter: Segmenter) -> tuple[list[str], Ints]:
+    """Every other line has its numbers spelled out, since recognizers write them both ways."""
+    words: list[str] = []
+    events: list[int] = []
+    for number, line in enumerate(lines):
+        text = with_numbers_spelled(line).text if number % 2 else line.text
+        line_words, line_events = words_and_events(text, segmenter)
+        words += line_words
+        events += line_events
+    return words, np.array(events, dtype=np.int8)
+
+
+def train_language_model(words: list[str], events: Ints) -> Arrays:
+    tokens = np.stack([keys_of(words), EVENT_KEYS[events]], axis=1)
+    return estimate(tokens[np.stack([np.ones(len(words), dtype=bool), events > 0], axis=1)])
+
+
+def train_classifier(words: list[str], events: Ints) -> Arrays:
+    rows = word_rows(words)
+    return boost((gap_feature(rows, template) for template in range(TEMPLATES)), events, EVENTS)
