@@ -67,14 +67,15 @@ def test_a_frozen_worker_does_no_harm_when_it_wakes(site):
 
 def test_outages_of_redis_and_kafka_are_waited_out(site, kafka, redis):
     segments = newscast("patient", stories=4)
-    worker = site.worker("all")
+    worker, leaving = site.worker("all"), site.worker("summary")
+    leaving.says("the collection has")
     site.send(segments[:9])
     site.heard(segments[:6])
 
     redis.kill()
     try:
         site.send(segments[9:15])
-        worker.says("is waiting: Redis")
+        worker.says("punctuation is waiting: Redis")
         until(lambda: worker.metric("jianbao_lag_messages", stage="punctuation") >= 6)
     finally:
         redis.start()
@@ -83,11 +84,12 @@ def test_outages_of_redis_and_kafka_are_waited_out(site, kafka, redis):
     kafka.stop()
     try:
         worker.says("is waiting: Kafka")
+        assert leaving.stop() == 0
     finally:
         kafka.start()
     site.send(segments[15:])
     site.heard(segments)
-    assert "Traceback" not in worker.output()
+    assert "Traceback" not in worker.output() + leaving.output()
 
 
 def test_silence_closes_a_story_even_behind_transaction_markers(site):
@@ -173,8 +175,8 @@ def test_a_checkpoint_of_a_deleted_topic_stops_the_worker(site):
 
 
 def test_the_collection_is_pruned_and_outlives_its_cache(site):
-    news = site.folder / "news.txt"
-    news.write_text("。".join(SPEECH[:2]) + "。\n", encoding="utf-8")
+    news = site.folder / "news.jsonl"
+    news.write_bytes(msgspec.json.encode({"text": "。".join(SPEECH[:2])}))
     assert site.run("collection", "add", news).returncode == 0
     flags = ("all", "--collection-quota", 2, "--stories", "given")
     worker = site.worker(*flags)

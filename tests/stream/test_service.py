@@ -163,8 +163,8 @@ def test_every_topic_fits_its_schema(site):
 
 
 def test_status_counts_workers_channels_and_documents(site, worker):
-    news = site.folder / "news.txt"
-    news.write_text("。".join(SPEECH) + "。\n", encoding="utf-8")
+    news = site.folder / "news.jsonl"
+    news.write_bytes(msgspec.json.encode({"text": "。".join(SPEECH)}))
     for _ in range(2):
         assert site.run("collection", "add", news).returncode == 0
     site.send(newscast("open")[:2])

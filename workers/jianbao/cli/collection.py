@@ -17,7 +17,7 @@ app = typer.Typer(
 @app.command()
 @with_flags
 def add(
-    files: Annotated[list[Path], typer.Argument(help="Documents; - is standard input.")],
+    files: Annotated[list[Path], typer.Argument(help="News, as for `run --collection`.")],
     connection: Connection,
 ) -> None:
     """Add news to the workers' collection. Safe to repeat."""

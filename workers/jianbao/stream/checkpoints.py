@@ -125,7 +125,9 @@ class Checkpoints:
         arguments += gone
         with redis_errors(self._connection):
             if not await self._write([checkpoint.key], arguments):
-                raise Fenced(f"the checkpoint {checkpoint.key} has passed to another worker")
+                raise Fenced(
+                    f"the checkpoint {checkpoint.key} was claimed by another worker, or is gone"
+                )
 
 
 def damaged(key: str, error: Exception) -> ServiceError:

@@ -1,5 +1,6 @@
 """The one place that says how to reach Kafka and Redis, and that explains their failures."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -35,6 +36,25 @@ def kafka_python_settings(connection: Connection) -> dict[str, Any]:
         "bootstrap_timeout_ms": _CONNECT_SECONDS * 1000,
         "reconnect_backoff_max_ms": 2000,
     }
+
+
+class Consumer(aiokafka.AIOKafkaConsumer):  # type: ignore[misc]
+    """A worker's consumer. It skips aborted transactions, and can be stopped in an outage."""
+
+    def __init__(self, connection: Connection, **settings: Any) -> None:
+        super().__init__(
+            **aiokafka_settings(connection),
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            **settings,
+        )
+
+    async def stop(self) -> None:
+        # aiokafka lets out the cancellation of a fetch that was waiting to try again.
+        stopping = asyncio.ensure_future(super().stop())
+        await asyncio.gather(stopping, return_exceptions=True)
+        await self._client.close()
 
 
 def redis_client(connection: Connection, seconds: float = _CONNECT_SECONDS) -> redis.Redis:

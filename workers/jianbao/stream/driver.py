@@ -12,7 +12,7 @@ from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 
-from jianbao.stream.clients import aiokafka_settings
+from jianbao.stream.clients import Consumer
 from jianbao.stream.settings import Connection
 
 T = TypeVar("T")
@@ -89,12 +89,9 @@ class _Thread(stock.AIOKafkaConsumerThread):
 
     def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
         # The stock consumer reads aborted transactions, and holds each fetch for 1.5 s.
-        return AIOKafkaConsumer(
-            **aiokafka_settings(cast(App, self.app).connection),
+        return Consumer(
+            cast(App, self.app).connection,
             group_id=self.app.conf.id,
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            isolation_level="read_committed",
             fetch_max_wait_ms=250,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
@@ -121,7 +118,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
         """The stock check is of Faust's own commits, and can raise during a rebalance."""
 
     def on_crash(self, msg: str, *fmt: Any, **kwargs: Any) -> None:
-        log.debug(msg.format(*fmt), exc_info=True)
+        log.info(msg.format(*fmt), exc_info=True)
 
 
 class _Consumer(stock.Consumer):

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import ConsumerRecord, TopicPartition
 
 from jianbao.errors import InputError
 from jianbao.messages import Document
 from jianbao.options import Options
 from jianbao.stream import metrics
-from jianbao.stream.clients import REQUEST_SECONDS, Outage, aiokafka_settings, kafka_errors
+from jianbao.stream.clients import REQUEST_SECONDS, Consumer, Outage, kafka_errors
 from jianbao.stream.layout import COLLECTION, SUMMARY
 from jianbao.stream.records import Outgoing, Record, addressed, dead_letter, read_document
 from jianbao.stream.sender import Sender
@@ -50,11 +50,7 @@ class Follower:
 
     async def run(self) -> None:
         while True:
-            consumer = AIOKafkaConsumer(
-                **aiokafka_settings(self.connection),
-                auto_offset_reset="earliest",
-                isolation_level="read_committed",
-            )
+            consumer = Consumer(self.connection)
             try:
                 with kafka_errors(self.connection):
                     await consumer.start()
@@ -64,7 +60,7 @@ class Follower:
             finally:
                 await consumer.stop()
 
-    async def _follow(self, consumer: AIOKafkaConsumer) -> None:
+    async def _follow(self, consumer: Consumer) -> None:
         consumer.assign([self._place])
         consumer.seek(self._place, self._position)
         while True:

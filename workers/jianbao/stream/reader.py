@@ -23,6 +23,7 @@ def read_records(
     count = require_topics(connection, [topic])[topic.name].partitions
     places = [TopicPartition(connection.named(topic.name), number) for number in range(count)]
     settings = kafka_python_settings(connection) | {
+        "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
         "isolation_level": "read_committed",
         "allow_auto_create_topics": False,

@@ -125,7 +125,7 @@ class Source:
         finally:
             starting.cancel()
         reason = self._app.crash_reason
-        if isinstance(reason, IllegalStateError | AssertionError | None):
+        if isinstance(reason, IllegalStateError | AssertionError | asyncio.CancelledError | None):
             raise Outage("a rebalance interrupted the one before it") from reason
         raise reason
 

@@ -16,12 +16,13 @@ from typing import Any
 from redis import ResponseError
 
 from jianbao.collection.store import Collection
+from jianbao.errors import ServiceError
 from jianbao.options import Options
 from jianbao.stages.names import NamesStage
 from jianbao.stages.pos import PosStage
 from jianbao.stages.punctuation import PunctuationStage
 from jianbao.stages.summary import SummaryStage
-from jianbao.stream import handlers, layout, metrics
+from jianbao.stream import driver, handlers, layout, metrics
 from jianbao.stream.cache import RedisCache
 from jianbao.stream.checkpoints import Checkpoints
 from jianbao.stream.clients import Outage, async_redis_client, redis_client, redis_errors
@@ -95,10 +96,7 @@ class _Worker:
         inputs = [asyncio.create_task(job) for runner in runners for job in self._inputs(runner)]
         signalled = asyncio.create_task(self._stopping.wait())
         ended, _ = await asyncio.wait([*steps, *inputs, signalled], return_when="FIRST_COMPLETED")
-        failure = next(filter(None, (task.exception() for task in ended)), None)
-        while isinstance(failure, ExceptionGroup):
-            failure = failure.exceptions[0]
-
+        failure = next(filter(None, map(_failure, ended)), None)
         self._stopping.set()
         _exit_within(_FINISH_SECONDS + _LEAVE_SECONDS, failure)
         await asyncio.wait(steps, timeout=_FINISH_SECONDS)
@@ -140,7 +138,8 @@ class _Worker:
 
 def _start_logging(level: str) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=level.upper())
-    for library in ("aiokafka", "faust", "kafka", "mode", "asyncio"):
+    # Faust logs under the module of a service's class, which makes the driver one of them.
+    for library in ("aiokafka", "asyncio", "faust", "kafka", "mode", driver.__name__):
         # They log a traceback for each try in an outage, which the worker reports in a line.
         logging.getLogger(library).setLevel(logging.INFO if level == "debug" else logging.CRITICAL)
 
@@ -170,6 +169,15 @@ def _check_redis(connection: Connection) -> None:
                     "Redis may lose checkpoints; "
                     "set appendonly yes, appendfsync always and maxmemory-policy volatile-lru"
                 )
+
+
+def _failure(task: "asyncio.Task[Any]") -> BaseException | None:
+    if task.cancelled():
+        return ServiceError("a Kafka client ended unasked; start the worker again")
+    failure = task.exception()
+    while isinstance(failure, ExceptionGroup):
+        failure = failure.exceptions[0]
+    return failure
 
 
 def _exit_within(seconds: float, failure: BaseException | None) -> None:
