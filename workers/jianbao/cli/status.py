@@ -15,7 +15,7 @@ def status(
     connection: Connection,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
-    """Show the broker, Redis, each stage's lag, open channels and the collection."""
+    """Show the services, lag, open channels and the collection."""
     from jianbao.stream.status import read_status
 
     found = read_status(connection)
