@@ -9,7 +9,7 @@ import pytest
 from devtools import services
 from jianbao.stream import layout
 from jianbao.stream.topics import admin_client
-from tests.stream.site import Worker, jianbao
+from tests.stream.site import Worker, jianbao, newscast
 
 
 @pytest.fixture
@@ -77,3 +77,15 @@ def test_topics_of_unequal_size_are_refused(site):
     with admin_client(site.connection) as admin:
         admin.create_partitions({site.connection.named(layout.TAGGED.name): 3})
     assert_says(site.run("worker", "pos"), 1, "tagged has 3 partitions, and needs 2")
+
+
+def test_too_many_replicas_are_explained(site):
+    result = site.run("topics", "--prefix", "replicated", "--replicas", 3)
+    assert_says(result, 1, "would not create replicated.segments", "only 1 broker")
+
+
+def test_status_shows_the_lag_before_any_worker_has_run(site):
+    site.send(newscast("waiting"))
+    result = site.run("status")
+    assert result.returncode == 0, result.stderr
+    assert "punctuation    workers: 0, lag: 6" in result.stdout

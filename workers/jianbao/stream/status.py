@@ -1,10 +1,11 @@
 """What Kafka and Redis say of the service. One being down does not hide the other."""
 
+import time
 from collections import Counter
 from contextlib import suppress
 from typing import Any
 
-from kafka import KafkaAdminClient, TopicPartition
+from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import OffsetSpec
 from msgspec import Struct
 
@@ -16,6 +17,13 @@ from jianbao.stream.reader import read_records
 from jianbao.stream.records import read_document
 from jianbao.stream.settings import Connection
 from jianbao.stream.topics import Found, admin_client, require_topics
+
+_COORDINATOR_TRIES = 40
+_NO_COORDINATOR = (
+    errors.CoordinatorNotAvailableError,
+    errors.CoordinatorLoadInProgressError,
+    errors.NotCoordinatorError,
+)
 
 
 class StageStatus(Struct):
@@ -54,7 +62,7 @@ def _read_kafka(connection: Connection, status: Status) -> None:
         topics = require_topics(connection)
         for stage in layout.STAGES:
             group = connection.named(stage.name)
-            commits = admin.list_group_offsets(group)[group]
+            commits = _commits(admin, group)
             lag = sum(
                 end - max(start, commits[place].offset if place in commits else 0)
                 for place, start, end in _spans(admin, connection, stage.reads, topics)
@@ -64,6 +72,15 @@ def _read_kafka(connection: Connection, status: Status) -> None:
         letters = _spans(admin, connection, layout.DEAD_LETTERS, topics)
         status.dead_letters = sum(end - start for _, start, end in letters)
     status.collection = _count_documents(connection)
+
+
+def _commits(admin: KafkaAdminClient, group: str) -> Any:
+    # A new broker sets up its group coordinator only when it is first asked for one.
+    for _ in range(_COORDINATOR_TRIES):
+        with suppress(*_NO_COORDINATOR):
+            return admin.list_group_offsets(group)[group]
+        time.sleep(0.25)
+    return admin.list_group_offsets(group)[group]
 
 
 def _spans(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from kafka import KafkaAdminClient
-from kafka.errors import TopicAlreadyExistsError
+from kafka.errors import TopicAlreadyExistsError, for_code
 
 from jianbao.errors import InputError, ServiceError
 from jianbao.stream.clients import kafka_errors, kafka_python_settings
@@ -77,11 +77,11 @@ def _create(
         "replication_factor": replicas or -1,
         "configs": {key: str(value) for key, value in config.items()},
     }
-    try:
-        admin.create_topics({name: description})
-    except TopicAlreadyExistsError:
-        return False
-    return True
+    [result] = admin.create_topics({name: description}, raise_errors=False)["topics"]
+    if result["error_code"] not in (0, TopicAlreadyExistsError.errno):
+        cause = result.get("error_message") or for_code(result["error_code"]).__name__
+        raise ServiceError(f"Kafka would not create {name}: {cause}")
+    return not result["error_code"]
 
 
 def _find(admin: KafkaAdminClient, connection: Connection) -> dict[str, Found]:
