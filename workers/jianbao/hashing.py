@@ -25,7 +25,8 @@ def keys_of(words: Iterable[str]) -> Keys:
 def combine(left: Keys, right: Keys) -> Keys:
     """Keys of the ordered pairs."""
     mixed = left * _MULTIPLIER
-    return ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER
+    keys: Keys = ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER
+    return keys
 
 
 def find(table: Keys | Ints, wanted: Keys | Ints) -> tuple[Ints, Bools]:

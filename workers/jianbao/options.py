@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from jianbao import limits
 from jianbao.errors import InputError
 
-Engine = Literal["classic", "neural"]
+Engine = Literal["auto", "classic", "neural"]
 Summarizer = Literal[
     "default", "hmm-rm", "hmm-prior", "hmm", "hmm-trained",
     "vsm", "lsa1", "lsa2", "sensig", "random", "lead",
@@ -21,7 +21,10 @@ def _option(default: Any, description: str, least: float | None = None, most: fl
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    engine: Engine = _option("classic", "The models behind marks, words and names.")
+    engine: Engine = _option(
+        "auto",
+        "The models behind marks, words and names: neural, unless --models holds classic ones.",
+    )
     models: Path | None = _option(None, "A folder that `jianbao train` wrote.")
     stories: Literal["auto", "given", "pauses"] = _option(
         "auto", "Find story breaks, break only at `boundary`, or break at each long pause."
@@ -41,7 +44,9 @@ class Options:
     retrieval_weights: Literal["em", "mce"] = _option(
         "em", "How retrieval's weights were trained: EM, or minimum classification error."
     )
-    stop_threshold: float = _option(0.5, "The share of a mark's posterior that makes it a stop.", 0, 1)
+    stop_threshold: float = _option(
+        0.5, "The share of a mark's posterior that makes it a stop.", 0, 1
+    )
     comma_threshold: float = _option(0.42, "The posterior at which a gap gets a mark.", 0, 1)
     mark_model: Literal["both", "lm", "classifier"] = _option(
         "both", "Classic engine: the language model, the classifier, or both."

@@ -78,7 +78,9 @@ class Collection:
         entries[document.id] = entry
         self._added.append(entry)
         if len(entries) > self._quota * (1 + _SLACK):
-            self._gone.update([entries.pop(i) for i in [*islice(entries, len(entries) - self._quota)]])
+            self._gone.update(
+                [entries.pop(i) for i in [*islice(entries, len(entries) - self._quota)]]
+            )
 
     def snapshot(self) -> Snapshot:
         if self._snapshot is None or self._added or self._gone:
@@ -98,7 +100,9 @@ class Collection:
         ):
             if self._gone and not self._gone.isdisjoint(run):
                 run = [entry for entry in run if entry not in self._gone]
-            while runs and len(runs[-1]) <= min(_MERGE_RATIO * len(run), BLOCK_DOCUMENTS - len(run)):
+            while runs and len(runs[-1]) <= min(
+                _MERGE_RATIO * len(run), BLOCK_DOCUMENTS - len(run)
+            ):
                 run = [*runs.pop(), *run]
             if run:
                 runs.append(run)

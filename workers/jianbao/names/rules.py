@@ -7,6 +7,7 @@ from jianbao.names import Found
 TYPE_OF_TAG = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _PROPER = {*TYPE_OF_TAG, "nz", "j", "nx"}
 _NEVER_INSIDE = {"u", "p", "y", "r", "d"}
+_PLACE_SUFFIXES = frozenset("省市县区州乡镇村港河湖山岛")
 
 
 def _is_plausible(name: Found, tags: Sequence[str]) -> bool:
@@ -17,6 +18,23 @@ def _is_plausible(name: Found, tags: Sequence[str]) -> bool:
     if end - start == 1:
         return bool(inside & _PROPER)
     return not inside & _NEVER_INSIDE and tags[end - 1] != "w"
+
+
+def _with_endings(names: Sequence[Found], words: Sequence[str], tags: Sequence[str]) -> list[Found]:
+    """The segmenter parts names that it does not know. A lone character after one may end it."""
+    starts, longer = {start for start, _, _ in names}, []
+    for start, end, kind in names:
+        if end < len(words) and end not in starts and len(words[end]) == 1:
+            if words[end] in _PLACE_SUFFIXES and kind != "ORG" and end - start == 1:
+                end, kind = end + 1, "LOC"
+            elif (
+                kind == "PER"
+                and tags[end] in ("nr", "Ng", "Vg", "Ag")
+                and len("".join(words[start:end])) < 3
+            ):
+                end += 1
+        longer.append((start, end, kind))
+    return longer
 
 
 def corrected(names: Sequence[Found], words: Sequence[str], tags: Sequence[str]) -> list[Found]:
@@ -30,4 +48,4 @@ def corrected(names: Sequence[Found], words: Sequence[str], tags: Sequence[str])
             if end - at > 1 or len(words[at]) > 1:
                 kept.append((at, end, TYPE_OF_TAG[tag]))
                 covered.update(range(at, end))
-    return sorted(kept)
+    return _with_endings(sorted(kept), words, tags)

@@ -11,7 +11,11 @@ from jianbao.names import Found
 
 STATES = (
     *("plain", "prefix", "suffix", "PER-begin", "PER-end", "PER-single"),
-    *(f"{kind}-{place}" for kind in ("LOC", "ORG") for place in ("begin", "middle", "end", "single")),
+    *(
+        f"{kind}-{place}"
+        for kind in ("LOC", "ORG")
+        for place in ("begin", "middle", "end", "single")
+    ),
 )
 
 

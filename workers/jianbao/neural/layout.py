@@ -1,11 +1,15 @@
 """What the network reads and writes, shared by training and by the running product."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from jianbao.arrays import Ints
 from jianbao.hashing import combine, keys_of
+from jianbao.text.marks import Mark
+
+ENCODER, HEAD, TOKENS = "encoder.onnx", "head.onnx", "tokens.npz"
 
 LONGEST_WINDOW = 108
 PAIR_BUCKETS = 1 << 18
@@ -20,6 +24,18 @@ PKU_TAGS = (
     *("f", "h", "i", "j", "k", "l", "m", "n", "nr", "ns", "nt", "nx", "nz", "o", "p", "q", "r"),
     *("s", "t", "u", "v", "vd", "vn", "y", "z"),
 )
+# Corpora disagree on what a name is, so each convention has a head. The product uses `names`.
+HEADS = {
+    "mark": len(Mark),
+    "seam": len(SEAMS),
+    "place": len(PLACES),
+    "pos": len(PKU_TAGS),
+    "names": len(NAME_LABELS),
+    "pku_names": len(NAME_LABELS),
+    "web_names": len(NAME_LABELS),
+}
+_EDGES = list(accumulate(HEADS.values(), initial=0))
+OUTPUTS = {head: slice(*edges) for head, edges in zip(HEADS, pairwise(_EDGES), strict=True)}
 
 
 class Vocabulary:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from jianbao.model_folder import ModelFolder, unpack_words
+from jianbao.model_folder import Arrays, ModelFolder, unpack_words
 from jianbao.text.words import Segmenter
 
 DICTIONARY = "dictionary.npz"
@@ -17,6 +17,9 @@ def open_segmenter(models: ModelFolder) -> Segmenter:
 
 @lru_cache(maxsize=2)
 def _segmenter(folder: Path, _written: int) -> Segmenter:
-    arrays = ModelFolder(folder).load(DICTIONARY)
+    return segmenter_of(ModelFolder(folder).load(DICTIONARY))
+
+
+def segmenter_of(arrays: Arrays) -> Segmenter:
     counts = dict(zip(unpack_words(arrays["words"]), arrays["counts"].tolist(), strict=True))
     return Segmenter(counts, unpack_words(arrays["surnames"]))

@@ -85,7 +85,8 @@ class Emissions:
             joint = joint * np.exp(2 * np.log(given).mean(axis=0))
         elif len(given):
             joint = joint * (given / given.mean(axis=1, keepdims=True)).mean(axis=0)
-        return joint / joint.sum()
+        shares: Floats = joint / joint.sum()
+        return shares
 
     def _options(self, word: str) -> list[Option]:
         number = self._words.get(word)

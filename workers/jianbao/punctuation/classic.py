@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints, softmax
+from jianbao.arrays import Bools, Floats, Ints, softmax
 from jianbao.hashing import keys_of
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
@@ -19,7 +19,7 @@ from jianbao.text.words import shape, word_class
 
 MARK_LM = "mark-lm.npz"
 MARK_STUMPS = "mark-stumps.npz"
-_RULED_OUT = 1e-9
+_RULED_OUT = 1e-15
 
 
 def allowed_events(known: Ints) -> Floats:
@@ -28,7 +28,7 @@ def allowed_events(known: Ints) -> Floats:
     return np.where((given == UNDECIDED) | (given == np.arange(EVENTS)), 1.0, _RULED_OUT)
 
 
-def given_stops(stops: Ints) -> Floats:
+def given_stops(stops: Bools) -> Floats:
     """[gaps, events] where the sentence ends are known, and the commas are not."""
     return np.where(stops[:, None] == (np.arange(EVENTS) == Mark.STOP), 1.0, _RULED_OUT)
 
@@ -57,7 +57,7 @@ class ClassicPunctuator:
     def two_pass(self, words: Sequence[str], allowed: Floats) -> Floats:
         """Sentence ends first, then commas and caesuras within those sentences."""
         stops = self.joint(words, allowed)[:, Mark.STOP] >= self._options.stop_threshold
-        return self.joint(words, allowed * given_stops(stops))
+        return self.joint(words, np.minimum(allowed, given_stops(stops)))
 
     def predict(self, keys: Sequence[str], known: Sequence[int]) -> Prediction:
         shaped = shape(keys)

@@ -4,7 +4,7 @@ A pattern is the shape of an n-gram: for each token, a word or one of the three 
 window's words, it names one n-gram at every word, so all lookups of one order go in one array.
 """
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -22,7 +22,7 @@ _PATTERNS = [
     pattern
     for size in range(1, ORDER + 1)
     for pattern in product(range(EVENTS), repeat=size)
-    if not any(a and b for a, b in zip(pattern, pattern[1:], strict=False))
+    if not any(a and b for a, b in pairwise(pattern))
 ]
 _COLUMN = {pattern: column for column, pattern in enumerate(_PATTERNS)}
 _STATES = [p for p in _PATTERNS if len(p) == ORDER - 1 and p[-1] == WORD]
@@ -62,7 +62,8 @@ class HiddenEventModel:
         costs, backoffs = np.zeros(shape, dtype=np.float32), np.zeros(shape, dtype=np.float32)
         at = np.arange(len(words))[:, None]
         for size, order in enumerate(_ORDERS, 1):
-            first = np.where(order.first, EVENT_KEYS[order.first], words[at - order.first_lag])
+            earlier = words.take(at - order.first_lag, mode="clip")
+            first = np.where(order.first, EVENT_KEYS[order.first], earlier)
             wanted = found[:, order.suffix] & (at >= order.first_lag)
             if size == 1:
                 ngrams, cost = first, np.full(first.shape, self._unknown_cost, dtype=np.float32)

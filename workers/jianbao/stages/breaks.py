@@ -32,5 +32,7 @@ class BreakFinder:
     def note_sentence(self, seams: Seams, ended: Ended) -> None:
         pass
 
-    def judge(self, seams: Seams, tape: Tape, heard: int, closing: bool) -> Iterator[tuple[str, int]]:
+    def judge(
+        self, seams: Seams, tape: Tape, heard: int, closing: bool
+    ) -> Iterator[tuple[str, int]]:
         yield from ()

@@ -3,24 +3,43 @@
 from jianbao.model_folder import ModelFolder
 from jianbao.names import NameFinder
 from jianbao.names.classic import NAME_HMM, ClassicNameFinder
+from jianbao.names.neural import NeuralNameFinder
+from jianbao.neural.layout import HEAD
+from jianbao.neural.network import open_network
 from jianbao.options import Options
 from jianbao.pos import Tagger
-from jianbao.pos.classic import ClassicTagger
+from jianbao.pos.classic import POS_HMM, ClassicTagger
+from jianbao.pos.neural import NeuralTagger
 from jianbao.punctuation import Punctuator
-from jianbao.punctuation.classic import ClassicPunctuator
+from jianbao.punctuation.classic import MARK_LM, ClassicPunctuator
+from jianbao.punctuation.neural import NeuralPunctuator
 
 
 def engine_of(options: Options) -> str:
-    return options.engine
+    """Whoever names a folder of classic models means to use them."""
+    if options.engine != "auto":
+        return options.engine
+    models = ModelFolder(options.models)
+    is_classic = not models.has_own(HEAD) and any(map(models.has_own, (MARK_LM, POS_HMM, NAME_HMM)))
+    return "classic" if is_classic else "neural"
 
 
 def open_punctuator(options: Options) -> Punctuator:
-    return ClassicPunctuator(ModelFolder(options.models), options)
+    models = ModelFolder(options.models)
+    if engine_of(options) == "classic":
+        return ClassicPunctuator(models, options)
+    return NeuralPunctuator(open_network(models, options.threads))
 
 
 def open_tagger(options: Options) -> Tagger:
-    return ClassicTagger(ModelFolder(options.models), options.tagger)
+    models = ModelFolder(options.models)
+    if engine_of(options) == "classic":
+        return ClassicTagger(models, options.tagger)
+    return NeuralTagger(models, options.threads)
 
 
 def open_name_finder(options: Options) -> NameFinder:
-    return ClassicNameFinder(ModelFolder(options.models).load(NAME_HMM), options.name_rules)
+    models = ModelFolder(options.models)
+    if engine_of(options) == "classic":
+        return ClassicNameFinder(models.load(NAME_HMM), options.name_rules)
+    return NeuralNameFinder(models, options.threads)

@@ -89,7 +89,9 @@ class Listener:
         yield from self._send_removed(tape.end if waiting else channel.progress.start)
         self._trim()
 
-    def _remove(self, at: int, text: str, reason: str, start: float | None, end: float | None) -> None:
+    def _remove(
+        self, at: int, text: str, reason: str, start: float | None, end: float | None
+    ) -> None:
         for skip in range(0, len(text), limits.HELD_CHARACTERS):
             piece = text[skip : skip + limits.HELD_CHARACTERS]
             source = self._channel.tape.source(self._name, at + skip, at + len(text), start)
@@ -101,7 +103,9 @@ class Listener:
         first = max(edge - unsaid.LONGEST_NOTE, self._channel.progress.decided)
         for start, end, reason in unsaid.sound_notes(tape.read(first, edge + unsaid.LONGEST_NOTE)):
             start, end = first + start, first + end
-            self._remove(start, tape.read(start, end), reason, tape.start_of(start), tape.end_of(end))
+            self._remove(
+                start, tape.read(start, end), reason, tape.start_of(start), tape.end_of(end)
+            )
             tape.text = unsaid.blanked(tape.text, [(start - tape.base, end - tape.base, reason)])
             self._channel.removed.sort(key=lambda waiting: waiting[0])
 

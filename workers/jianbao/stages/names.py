@@ -10,15 +10,14 @@ from jianbao.options import Options
 from jianbao.stages.annotation import annotated
 from jianbao.stages.engines import open_name_finder
 from jianbao.stages.events import Notice
+from jianbao.text.atoms import NAME_DOTS
 from jianbao.text.scripts import fold
-
-_NAME_DOTS = ("·", "•", "・")
 
 
 def _with_dotted_names_joined(text: str, names: Iterable[Found]) -> list[Found]:
     joined: list[Found] = []
     for start, end, kind in names:
-        if joined and kind == joined[-1][2] == "PER" and text[joined[-1][1] : start] in _NAME_DOTS:
+        if joined and kind == joined[-1][2] == "PER" and text[joined[-1][1] : start] in NAME_DOTS:
             start = joined.pop()[0]
         joined.append((start, end, kind))
     return joined

@@ -29,7 +29,9 @@ LOOKAHEAD = 16
 _FEWEST_ATOMS = 2 * LOOKAHEAD
 _LONG_SENTENCE = 160
 _SPARSE_SPACES = 0.2
-_IDLE_SPACE = re.compile(rf"(?<=[{HAN}\u3000-\u303f\uff00-\uff20]) | (?=[{HAN}\u3000-\u303f\uff00-\uff20])")
+_IDLE_SPACE = re.compile(
+    rf"(?<=[{HAN}\u3000-\u303f\uff00-\uff20]) | (?=[{HAN}\u3000-\u303f\uff00-\uff20])"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -98,7 +100,9 @@ class SentenceMaker:
             if window:
                 yield from self._decide(tape, progress, window)
             elif closing or reach < end:
-                progress.start = progress.decided = reach  # signs alone, with no speech to carry them
+                progress.start = progress.decided = (
+                    reach  # signs alone, with no speech to carry them
+                )
                 if reach == end:
                     return
             else:
@@ -180,7 +184,7 @@ class SentenceMaker:
                 progress.degraded = failed and at < count - 1
         progress.decided = max(window.spans[count - 1][1], progress.start)
         progress.context = (progress.context + window.keys[:count])[-CONTEXT:]
-        progress.context_marks = (progress.context_marks + [*map(int, marks[:count])])[-CONTEXT:]
+        progress.context_marks = [*progress.context_marks, *map(int, marks[:count])][-CONTEXT:]
 
 
 def _ends_sentence(mark: Mark, atoms: int, allowed: bool) -> bool:

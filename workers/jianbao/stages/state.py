@@ -71,7 +71,9 @@ class State(Generic[T]):
         changes: dict[str, bytes | None] = {"number": b"%d" % self.number}
         for name in self._changed:
             channel = self.channels.get(name)
-            changes[f"channel:{name}"] = None if channel is None else msgspec.msgpack.encode(channel)
+            changes[f"channel:{name}"] = (
+                None if channel is None else msgspec.msgpack.encode(channel)
+            )
         for number in self.seen.changed:
             page = self.seen.pages.get(number)
             changes[f"seen:{number}"] = None if page is None else page.tobytes()

@@ -100,7 +100,11 @@ class Tape(Struct):
     def append(self, segment: Segment, origin: str, text: str) -> list[tuple[int, float]]:
         """Returns each pause that the segment shows, by the offset of the speech after it."""
         touching = self.text[-1:] + text[:1]
-        if segment.start is not None and not segment.words and re.fullmatch("[A-Za-z]{2}", touching):
+        if (
+            segment.start is not None
+            and not segment.words
+            and re.fullmatch("[A-Za-z]{2}", touching)
+        ):
             self.text += " "  # timed segments end at a word's end, and often lack the space
         at, pauses = self.end, []
         meta = json.encode(segment.meta) if segment.meta is not None else None
@@ -128,7 +132,9 @@ class Tape(Struct):
         return self.timings[_index(self.timings, offset)].time_at(offset) if self.timings else None
 
     def end_of(self, until: int) -> float | None:
-        return self.timings[_index(self.timings, until - 1)].time_at(until) if self.timings else None
+        return (
+            self.timings[_index(self.timings, until - 1)].time_at(until) if self.timings else None
+        )
 
     @property
     def has_cues(self) -> bool:

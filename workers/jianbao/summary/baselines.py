@@ -66,7 +66,9 @@ def sensig(reading: Reading) -> Floats:
     bag, snapshot = reading.bag("words"), reading.snapshot
     importance, scores = tf_idf(reading).sum(axis=0), []
     for terms in bag.sequences:
-        smoothed = snapshot.bigram_probability("words", terms) + snapshot.probability("words", terms)
+        smoothed = snapshot.bigram_probability("words", terms) + snapshot.probability(
+            "words", terms
+        )
         scores.append(significance(importance[bag.vocabulary.searchsorted(terms)], smoothed / 2))
     return np.array(scores)
 

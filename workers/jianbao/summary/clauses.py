@@ -32,17 +32,23 @@ REPORTS = re.compile(
     "(?:表示|指出|强调|认为|说|称|宣布|显示|表明|透露|报道|介绍|获悉|了解到|提出|警告|呼吁|要求|写道|发现|证实"
     "|表态|承认|消息|声明|提到|重申|预计|估计|相信|希望|建议|回应|补充|解释|批评|指控|担心|怀疑|质疑|形容|感叹|告诉.{1,8})道?$"
 )
-SOURCE_NOTE = re.compile("(?:记者|总台记者).*(?:获悉|了解到)|.*(?:数据|统计)显示|(?:根?据).*(?:报道|消息|统计|介绍|通报)")
+SOURCE_NOTE = re.compile(
+    "(?:记者|总台记者).*(?:获悉|了解到)|.*(?:数据|统计)显示|(?:根?据).*(?:报道|消息|统计|介绍|通报)"
+)
 _SUBORDINATE = re.compile(
     "^(?:而|但是?|并且?|其中)?(?:随着|为了|为(?!期)|当(?![地天日前局年晚时选])|根据|据|对于|对此|关于|针对|除了?|自从?|截至|截止|作为|通过"
     "|经过|按照|依据|继(?!续)|面对|围绕|应|受|相比|鉴于|至于|得益于|依托|凭借|经(?![济营]))"
     "|如果|假如|倘若|一旦|只要|只有|除非|即使|即便|哪怕|无论|不管|不论|虽然|尽管|由于|不仅|不但|一方面|与其|之所以"
 )
-_CONDITIONAL = re.compile("如果|假如|倘若|若|一旦|只要|只有|除非|即使|即便|虽然|虽|尽管|不是|并非|原[本定计]|本来")
+_CONDITIONAL = re.compile(
+    "如果|假如|倘若|若|一旦|只要|只有|除非|即使|即便|虽然|虽|尽管|不是|并非|原[本定计]|本来"
+)
 _QUALIFIES = re.compile(
     "^(?:可是|不过|然而|而是|否则|只是|其实|实际上|事实上|结果)|但|却|除非|前提|条件是|如果|只要|除外|否认|不实|辟谣|驳斥|并非|并未|并不|未能|尚未"
 )
-_OPEN_ENDED = re.compile("(?:时|之际|期间|以来|方面|来说|来看|而言|的话|同时|之一是|是|包括|如下|以及|和|与)$")
+_OPEN_ENDED = re.compile(
+    "(?:时|之际|期间|以来|方面|来说|来看|而言|的话|同时|之一是|是|包括|如下|以及|和|与)$"
+)
 _OPEN_TAGS = frozenset(("f", "p", "c", "d"))
 POINTS_BACK = re.compile(
     "^(?:他|她|它|其(?!实)|该|此(?!前)|这(?![几两]天)|那|但|而|不过|然而|可是|却|因此|所以|于是|也|还|并|且|又|对此|为此|对于[这此]|随后|之后|后者|前者|上述"
@@ -79,7 +85,7 @@ class Clause:
         """Whether a sentence could end here."""
         words = self.words
         return (
-            any(word.tag in PREDICATES for word in words)
+            (any(word.tag == "v" for word in words) or words[-1].tag in PREDICATES)
             and words[-1].tag not in _OPEN_TAGS
             and not self.is_preamble
             and not any(kind.search(self.said) for kind in (_SUBORDINATE, REPORTS, _OPEN_ENDED))

@@ -47,7 +47,9 @@ def extracts_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> I
                 yield _extract(number, sentence, clauses, range(start, end))
 
 
-def forced_extract(number: int, sentence: Sentence, clauses: Sequence[Clause], size: int) -> Extract:
+def forced_extract(
+    number: int, sentence: Sentence, clauses: Sequence[Clause], size: int
+) -> Extract:
     """Where nothing fits a hard limit: whole clauses if any fit, or else words, or else atoms."""
     clauses = clauses[min(preamble_length(clauses), len(clauses) - 1) :]
     start = clauses[0].tokens[0].start
@@ -62,4 +64,6 @@ def forced_extract(number: int, sentence: Sentence, clauses: Sequence[Clause], s
         if fitting := [end for end in ends if 0 < sizes[end] <= size]:
             break
     kept = text[: fitting[-1]]
-    return Extract(number, kept + ("…" if spoken(text) != spoken(kept) else "。"), fold(spoken(kept)))
+    return Extract(
+        number, kept + ("…" if spoken(text) != spoken(kept) else "。"), fold(spoken(kept))
+    )

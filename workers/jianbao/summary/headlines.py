@@ -43,7 +43,9 @@ class Headline:
 
 
 def _written(sentence: Sentence, tokens: Sequence[Token]) -> str:
-    text = "".join(sentence.text[max(t.start - 1, 0) : t.start].isspace() * " " + t.text for t in tokens)
+    text = "".join(
+        sentence.text[max(t.start - 1, 0) : t.start].isspace() * " " + t.text for t in tokens
+    )
     return _EDGE_SIGNS.sub("", text)
 
 
@@ -58,9 +60,22 @@ def _without_times(tokens: Sequence[Token]) -> list[Token]:
         while end < len(tokens) and tokens[end].tag in _TIME_TAGS:
             end += 1
         before = tokens[at - 1].tag if at else "n"
-        dates = first < end < len(tokens) and before in _SUBJECTS and tokens[end].tag in _BEFORE_VERBS
-        dates = dates and fold(tokens[end].text) not in ("至", "到", "起", "是", "开始", "为", "比", "以来")
-        if dates or (first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")):
+        dates = (
+            first < end < len(tokens) and before in _SUBJECTS and tokens[end].tag in _BEFORE_VERBS
+        )
+        dates = dates and fold(tokens[end].text) not in (
+            "至",
+            "到",
+            "起",
+            "是",
+            "开始",
+            "为",
+            "比",
+            "以来",
+        )
+        if dates or (
+            first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")
+        ):
             at = end
         else:
             kept.append(tokens[at])
@@ -141,7 +156,11 @@ def phrase_headline(sentence: Sentence, clauses: Sequence[Clause]) -> str:
     """Where no clause is short enough: the longest opening that ends on a noun phrase."""
     body = clauses[min(preamble_length(clauses), len(clauses) - 1) :]
     tokens = _trimmings([token for clause in body for token in clause.tokens])[-1]
-    ends = [n for n in range(1, min(len(tokens), LONGEST) + 1) if len(_written(sentence, tokens[:n])) <= LONGEST]
+    ends = [
+        n
+        for n in range(1, min(len(tokens), LONGEST) + 1)
+        if len(_written(sentence, tokens[:n])) <= LONGEST
+    ]
     following = [*(token.tag for token in tokens[1:]), "w"]
     whole = [
         end

@@ -32,7 +32,12 @@ class Reading:
         options: Options,
         retrieval_weights: Mapping[str, Floats],
     ) -> None:
-        self.sentences, self.words, self.snapshot, self.options = sentences, words, snapshot, options
+        self.sentences, self.words, self.snapshot, self.options = (
+            sentences,
+            words,
+            snapshot,
+            options,
+        )
         self._retrieval_weights = retrieval_weights
         self._bags: dict[Unit, Bag] = {}
 

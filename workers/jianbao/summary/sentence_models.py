@@ -26,11 +26,14 @@ def log_likelihood(story: Floats, sentences: Floats, collection: Floats, weight:
     return scores
 
 
-def reestimated_weight(story: Floats, sentences: Floats, collection: Floats, weight: Floats) -> Floats:
+def reestimated_weight(
+    story: Floats, sentences: Floats, collection: Floats, weight: Floats
+) -> Floats:
     """Eq. 3: λ becomes the share of the story's terms that the sentence explains."""
     own = weight[:, None] * sentences
     explained = own / (own + (1 - weight[:, None]) * collection)
-    return np.minimum((explained * story).sum(axis=1) / story.sum(), 0.999)
+    weights: Floats = np.minimum((explained * story).sum(axis=1) / story.sum(), 0.999)
+    return weights
 
 
 def document_posteriors(query_likelihoods: Floats) -> Floats:
@@ -76,7 +79,9 @@ def _gain(reading: Reading, unit: Unit, expansion: Expansion) -> Floats:
         documents = reading.snapshot.document_models(unit, distinct, bag.vocabulary)
         rows = rows.reshape(found.documents.shape)
         if expansion == "trained":
-            parts = (np.vstack([own, documents[at]]) for own, at in zip(sentences, rows, strict=True))
+            parts = (
+                np.vstack([own, documents[at]]) for own, at in zip(sentences, rows, strict=True)
+            )
             scores = np.concatenate([trained_sentence(story, p[None], collection) for p in parts])
         else:
             shares = zip(document_posteriors(found.scores), rows, strict=True)

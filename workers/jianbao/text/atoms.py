@@ -10,6 +10,7 @@ from jianbao.text.scripts import fold
 
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 LONGEST_ATOM = 64
+NAME_DOTS = ("·", "•", "・")
 
 _LETTER = rf"[^\W_{HAN}]"
 _JOINER = (

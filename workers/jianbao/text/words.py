@@ -64,7 +64,8 @@ class Segmenter:
         words: list[str] = []
         joined = self._join_numbers(shaped, self._likeliest(shaped))
         for alone, run in groupby(joined, key=lambda word: len(word) == 1 and is_han(word)):
-            words += self._new_words("".join(run)) if alone else run
+            found = list(run)
+            words += self._new_words("".join(found)) if alone else found
         return words
 
     def _likeliest(self, shaped: str) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints, Keys, softmax
+from jianbao.arrays import Bools, Floats, Ints, Keys, softmax
 from jianbao.hashing import pack_sorted, shorten
 from jianbao.model_folder import Arrays
 from jianbao.stumps import VOTE_STEP
@@ -31,10 +31,10 @@ def boost(
     truth = (labels[:, None] == np.arange(classes)).astype(np.float32)
     prior = np.log((truth.sum(axis=0) + 1) / len(labels))
     scores = np.tile(prior, (len(labels), 1))
-    tables = []
+    tables: list[tuple[Ints, Ints, Bools, Floats]] = []
     for features in templates:
-        keys, rows, counts = np.unique(shorten(features), return_inverse=True, return_counts=True)
-        tables.append((keys, rows.astype(np.int32), counts > 1, np.zeros((len(keys), classes))))
+        seen, places, counts = np.unique(shorten(features), return_inverse=True, return_counts=True)
+        tables.append((seen, places.astype(np.int32), counts > 1, np.zeros((len(seen), classes))))
     for _ in range(rounds):
         for keys, rows, repeated, votes in tables:
             shares = softmax(scores)
@@ -46,5 +46,6 @@ def boost(
             step = rate * np.clip(newton, -4, 4) * repeated[:, None]
             votes += step
             scores += step.astype(np.float32)[rows]
-    all_keys, all_votes = (np.concatenate([table[part] for table in tables]) for part in (0, 3))
+    all_keys = np.concatenate([keys for keys, *_ in tables])
+    all_votes = np.concatenate([votes for *_, votes in tables])
     return pack_stumps(all_keys, all_votes, prior, least_vote)

@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
+from jianbao.arrays import Floats
 from jianbao.collection.background import BACKGROUND
 from jianbao.collection.retrieval import RETRIEVAL
 from jianbao.collection.store import Collection
@@ -43,7 +44,9 @@ class Trainer:
     tagger_marks: MarkCondition = "true"
 
     def _lines(self, has: Callable[[Record], object]) -> list[Record]:
-        return [line for records in self.corpora.values() for line in articles(records) if has(line)]
+        return [
+            line for records in self.corpora.values() for line in articles(records) if has(line)
+        ]
 
     def _capped(self) -> list[Record]:
         """The latest lines of each corpus."""
@@ -55,8 +58,8 @@ class Trainer:
             lines += latest[: len(list(takewhile(most.__gt__, sizes)))][::-1]
         return lines
 
-    def _tagged(self, lines: Sequence[Record]) -> list[TaggedSentence]:
-        sentences = list(tagged_sentences(lines, open_segmenter(self.models)))
+    def _tagged(self, lines: Sequence[Record], *more: TaggedSentence) -> list[TaggedSentence]:
+        sentences = [*tagged_sentences(lines, open_segmenter(self.models)), *more]
         if self.tagger_marks == "true":
             return sentences
         return with_commas(sentences, self.tagger_marks, ClassicPunctuator(self.models, Options()))
@@ -92,13 +95,16 @@ class Trainer:
 
     def names(self) -> bool:
         if lines := self._lines(lambda line: line.names is not None):
-            self.models.save(NAME_HMM, taggers.train_names(self._tagged(lines)))
+            sentences = self._tagged(lines, *taggers.as_segmented_live(lines))
+            self.models.save(NAME_HMM, taggers.train_names(sentences))
         return bool(lines)
 
     def background(self) -> bool:
         lines = self._capped()
         texts = [
-            "\n".join((with_numbers_spelled(line) if number % 4 == 3 else line).text for line in run)
+            "\n".join(
+                (with_numbers_spelled(line) if number % 4 == 3 else line).text for line in run
+            )
             for number, run in enumerate(documents(lines))
         ]
         if len(texts) >= _FEWEST_DOCUMENTS:
@@ -115,7 +121,7 @@ class Trainer:
         options = Options(models=self.models.folder, terms="fused", retrieval_terms="syllables")
         collection = Collection(options)
         collection.apply([Document(id=str(n), text=line.text) for n, line in enumerate(chosen)])
-        weights = {}
+        weights: dict[str, Floats] = {}
         for unit in UNITS:
             queries = enumerate(chosen[:_RETRIEVAL_QUERIES])
             titles = [(terms_in(cut(line.title or ""), unit), n) for n, line in queries]

@@ -48,7 +48,8 @@ def components(snapshot: Snapshot, unit: Unit, query: Terms, document: int) -> F
 
 def _floored(m: Floats) -> Floats:
     floored: Floats = np.maximum(m, _LEAST_WEIGHT)
-    return floored / floored.sum()
+    floored /= floored.sum()
+    return floored
 
 
 def weights_by_em(relevant: Floats, rounds: int = 30) -> Floats:

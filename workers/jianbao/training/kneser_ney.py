@@ -35,7 +35,8 @@ def estimate(tokens: Keys) -> Arrays:
         ngrams = combine(ngrams, np.roll(tokens, size))
     uniform = 1 / (len(orders[0][0]) + 1)
     probabilities: list[Floats] = []
-    backoffs, kept = [], []
+    backoffs: list[Floats] = []
+    kept = []
     for size, (keys, at, _, counts) in enumerate(orders):
         kept.append(counts >= (LEAST_COUNTS[size] if len(tokens) > SMALL_CORPUS else 1))
         if size + 1 < ORDER:  # a shorter n-gram counts the distinct tokens that precede it
@@ -44,7 +45,7 @@ def estimate(tokens: Keys) -> Arrays:
         lower = probabilities[-1][orders[size - 1][2][at]] if size else uniform
         discounted = (counts - discounts(counts)[np.minimum(counts, 3)]) * kept[-1]
         own = discounted / np.bincount(context, counts)[context]
-        backoffs.append(1 - np.bincount(context, own))
+        backoffs.append(1 - np.bincount(context, own).astype(np.float64))
         probabilities.append(own + backoffs[-1][context] * lower)
     backoffs.append(np.ones(len(orders[-1][0])))
     chosen = np.concatenate(kept)

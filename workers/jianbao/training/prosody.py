@@ -20,7 +20,9 @@ _WINDOW = 96
 _PULL_TO_DEFAULTS = 1.0
 
 
-def _examples(segments: Sequence[Segment], text_model: Punctuator) -> Iterator[tuple[Floats, Floats, Ints]]:
+def _examples(
+    segments: Sequence[Segment], text_model: Punctuator
+) -> Iterator[tuple[Floats, Floats, Ints]]:
     tape = Tape()
     for segment in segments:
         tape.append(segment, "", segment.text)

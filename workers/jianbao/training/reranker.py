@@ -15,9 +15,9 @@ from jianbao.training.taggers import train_pos
 
 FOLDS = 4
 MOST_SENTENCES = 5000  # of each fold
-ROUNDS = 40
-_RATE = 0.06
-_SMOOTHING = 1.0
+ROUNDS = 30
+_RATES = (0.0, 0.003, 0.01, 0.02, 0.04, 0.08)
+_SMOOTHING = 3.0
 
 
 def train_reranker(sentences: Sequence[TaggedSentence]) -> Arrays:
@@ -46,6 +46,9 @@ def train_reranker(sentences: Sequence[TaggedSentence]) -> Arrays:
     votes = np.zeros(len(table))
     for _ in range(ROUNDS):
         loss = cost * np.exp(-hmm_weight * lead - differences @ votes)
-        votes += _RATE / 2 * np.log((favours @ loss + _SMOOTHING) / (opposes @ loss + _SMOOTHING))
+        step = np.log((favours @ loss + _SMOOTHING) / (opposes @ loss + _SMOOTHING)) / 2
+        # All stumps move at once, so the step is shortened until it is safe.
+        gains = differences @ step
+        votes += step * min(_RATES, key=lambda rate: (loss * np.exp(-rate * gains)).sum())
     stumps = pack_stumps(table, votes[:, None], np.zeros(1), least_vote=0.05)
     return {**stumps, "hmm_weight": np.array(hmm_weight)}

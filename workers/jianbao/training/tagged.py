@@ -44,7 +44,9 @@ def tagged_sentences(lines: Iterable[Record], segmenter: Segmenter) -> Iterator[
     for line in lines:
         tokens = _words_of(line, segmenter)
         starts = list(accumulate(map(len, tokens), initial=0))
-        names = [(bisect_left(starts, a), bisect_left(starts, b), k) for a, b, k in line.names or ()]
+        names = [
+            (bisect_left(starts, a), bisect_left(starts, b), k) for a, b, k in line.names or ()
+        ]
         words = [observation(token) for token in tokens]
         stops = [at for at, word in enumerate(words, 1) if mark_in(word) >= Mark.STOP]
         for start, end in pairwise(sorted({0, *stops, len(words)})):
@@ -65,7 +67,9 @@ def with_signs(sentence: TaggedSentence, signs: Sequence[str]) -> TaggedSentence
         places.append(len(words))
         words += [sentence.words[at], sign] if sign else [sentence.words[at]]
         tags += [sentence.tags[at] if sentence.tags else "", "w"][: 1 + bool(sign)]
-    bounds = ((bisect_left(spoken, a), bisect_left(spoken, b), k) for a, b, k in sentence.names or ())
+    bounds = (
+        (bisect_left(spoken, a), bisect_left(spoken, b), k) for a, b, k in sentence.names or ()
+    )
     names = [(places[a], places[b - 1] + 1, kind) for a, b, kind in bounds if a < b]
     return TaggedSentence(words, sentence.tags and tags, None if sentence.names is None else names)
 

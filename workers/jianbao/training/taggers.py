@@ -1,19 +1,21 @@
 """Counts what the segmenter and the two HMM taggers need."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from jianbao.arrays import Ints
 from jianbao.model_folder import Arrays, pack_words
 from jianbao.names.states import states_of
+from jianbao.pos.dictionary import segmenter_of
 from jianbao.pos.emissions import character_clues, suffix_clues
 from jianbao.pos.hmm import EDGE
 from jianbao.text.words import shape_of_word
 from jianbao.training.corpus import Record
-from jianbao.training.tagged import TaggedSentence, is_sign
+from jianbao.training.tagged import TaggedSentence, is_sign, tagged_sentences
 
 # Words this rare stand in for the unknown ones.
 RARE = 3
@@ -37,6 +39,16 @@ def train_dictionary(lines: Sequence[Record]) -> Arrays:
         "counts": np.array([counts[word] for word in words], dtype=np.int32),
         "surnames": pack_words(surnames),
     }
+
+
+def as_segmented_live(lines: Sequence[Record], folds: int = 4) -> Iterator[TaggedSentence]:
+    """Lines cut by a dictionary that has not seen them, so that new names come in pieces."""
+    for fold in range(folds):
+        start, end = (len(lines) * part // folds for part in (fold, fold + 1))
+        others = [*lines[:start], *lines[end:]]
+        if any(line.words for line in others):
+            uncut = [replace(line, words=None, pos=None) for line in lines[start:end] if line.words]
+            yield from tagged_sentences(uncut, segmenter_of(train_dictionary(others)))
 
 
 def _count_rows(words: Ints, tags: Ints, neighbours: Ints, size: int) -> Ints:

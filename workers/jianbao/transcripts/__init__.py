@@ -33,7 +33,11 @@ def read_transcript(
         is_json = line.lstrip().startswith(b"{") if is_json is None else is_json
         try:
             try:
-                segment = decode_segment(line) if is_json else checked(Segment(name, line.decode() + "\n"))
+                segment = (
+                    decode_segment(line)
+                    if is_json
+                    else checked(Segment(name, line.decode() + "\n"))
+                )
             except UnicodeError as error:
                 raise InputError(f"{error}; save the file as UTF-8") from None
         except InputError as error:

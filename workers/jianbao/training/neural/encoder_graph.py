@@ -24,7 +24,9 @@ def encoder_graph(
 
     def dense(x: str, *names: str) -> str:
         matrix = np.concatenate([tensor(f"{name}.weight") for name in names]).T
-        return graph.quantized_dense(x, matrix, np.concatenate([tensor(f"{n}.bias") for n in names]))
+        return graph.quantized_dense(
+            x, matrix, np.concatenate([tensor(f"{n}.bias") for n in names])
+        )
 
     def add_and_norm(x: str, skip: str, name: str) -> str:
         gain, bias = (graph.constant(tensor(f"{name}.LayerNorm.{p}")) for p in ("gamma", "beta"))
@@ -38,7 +40,7 @@ def encoder_graph(
     zero, axis = graph.constant(np.array([0])), graph.constant(np.array([1]))
     length = graph.node("Shape", "ids", start=1)
     placed = graph.node("Slice", graph.constant(places[None]), zero, length, axis)
-    x = add_and_norm(graph.quantized_lookup("ids", table), placed, "embeddings")
+    x = add_and_norm(graph.quantized_lookup("ids", table, "tokens"), placed, "embeddings")
     for layer in (f"encoder.layer.{number}" for number in range(layers)):
         parts = [dense(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
         attended = graph.fused("MultiHeadAttention", *parts, num_heads=ATTENTION_HEADS)

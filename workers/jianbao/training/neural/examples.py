@@ -9,22 +9,12 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from jianbao.arrays import Ints
-from jianbao.neural.layout import LONGEST_WINDOW, NAME_LABELS, PKU_TAGS, PLACES, SEAMS
+from jianbao.neural.layout import HEADS, LONGEST_WINDOW, NAME_LABELS, PKU_TAGS
 from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
 from jianbao.text.marks import Mark, mark_in
 from jianbao.training.corpus import Record
 
 UNKNOWN = -1
-# Corpora disagree on what a name is, so each convention has a head. Only `names` is shipped.
-HEADS = {
-    "mark": len(Mark),
-    "seam": len(SEAMS),
-    "place": len(PLACES),
-    "pos": len(PKU_TAGS),
-    "names": len(NAME_LABELS),
-    "pku_names": len(NAME_LABELS),
-    "web_names": len(NAME_LABELS),
-}
 COLUMN = {head: column for column, head in enumerate(HEADS)}
 
 
@@ -52,7 +42,9 @@ def label_line(line: Record, source: Source) -> tuple[list[str], Ints]:
     def fill(head: str, start: int, end: int, label: int, by_place: bool) -> None:
         first, last = bisect_left(starts, start), bisect_left(starts, end)
         if first < last:
-            labels[first:last, COLUMN[head]] = np.add(label, _places(last - first) if by_place else 0)
+            labels[first:last, COLUMN[head]] = np.add(
+                label, _places(last - first) if by_place else 0
+            )
 
     for at, gap in enumerate(gaps_after(line.text, spans)):
         seam = 2 if at == len(spans) - 1 else 1 if "\n" in gap else 0
@@ -85,7 +77,7 @@ def windows(
     start = 0
     while start < len(keys):
         end = min(start + LONGEST_WINDOW, len(keys))
-        sentence_end = ends[min(ends.searchsorted(start + 8), len(ends) - 1)]
+        sentence_end = ends[min(int(ends.searchsorted(start + 8)), len(ends) - 1)]
         if rng.random() < source.short_share:
             end = min(end, int(sentence_end))
         yield keys[start:end], labels[start:end]

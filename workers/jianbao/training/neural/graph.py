@@ -27,8 +27,8 @@ class Graph:
         self._constants: list[TensorProto] = []
         self._names = (f"t{number}" for number in count())
 
-    def constant(self, value: NDArray[Any]) -> str:
-        name = next(self._names)
+    def constant(self, value: NDArray[Any], name: str | None = None) -> str:
+        name = name or next(self._names)
         self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
         return name
 
@@ -46,8 +46,9 @@ class Graph:
         weights = self.constant(levels), self.constant(scale[0]), "", self.constant(bias)
         return self.fused("DynamicQuantizeMatMul", x, *weights)
 
-    def quantized_lookup(self, ids: str, table: Floats) -> str:
-        levels, scale = (self.node("Gather", self.constant(t), ids) for t in quantize(table, 1, 127))
+    def quantized_lookup(self, ids: str, table: Floats, name: str) -> str:
+        parts = zip(quantize(table, 1, 127), (name, f"{name}.scale"), strict=True)
+        levels, scale = (self.node("Gather", self.constant(*part), ids) for part in parts)
         return self.node("Mul", self.node("Cast", levels, to=TensorProto.FLOAT), scale)
 
     def model(

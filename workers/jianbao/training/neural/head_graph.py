@@ -1,0 +1,64 @@
+"""The head as an ONNX graph, and back. The graph keeps torch's names for the weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import onnx
+from onnx import TensorProto, numpy_helper
+
+from jianbao.arrays import Floats
+from jianbao.training.neural.graph import Graph
+
+
+def head_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
+    """`features` [n, 1, width], `ids` [n, 1] and `pairs` [n, 1, 2] to `logits` [n, 1, outputs]."""
+    graph = Graph()
+    hidden = weights["layers.0.weight_hh_l0"].shape[1]
+    # torch's gates are input, forget, cell, output; ONNX's are input, output, forget, cell.
+    gates = graph.constant(np.arange(4 * hidden).reshape(4, hidden)[[0, 3, 1, 2]].ravel())
+    front, flat = graph.constant(np.array([0])), graph.constant(np.array([-1, 1, 2 * hidden]))
+
+    def stored(name: str) -> str:
+        half = graph.constant(weights[name].astype(np.float16), name)
+        return graph.node("Cast", half, to=TensorProto.FLOAT)
+
+    def linear(x: str, name: str) -> str:
+        product = graph.node("MatMul", x, graph.node("Transpose", stored(f"{name}.weight")))
+        return graph.node("Add", product, stored(f"{name}.bias"))
+
+    def both_ways(name: str) -> str:
+        ordered = (graph.node("Gather", stored(name + way), gates) for way in ("", "_reverse"))
+        return graph.node("Concat", *(graph.node("Unsqueeze", o, front) for o in ordered), axis=0)
+
+    pairs = graph.quantized_lookup("pairs", weights["pairs.weight"], "pairs.weight")
+    x = graph.node(
+        "Concat",
+        linear("features", "project"),
+        graph.quantized_lookup("ids", weights["tokens.weight"], "tokens.weight"),
+        graph.node("Reshape", pairs, graph.constant(np.array([0, 1, -1]))),
+        axis=2,
+    )
+    for depth in range(sum(name.endswith("weight_hh_l0") for name in weights)):
+        inner, outer, *biases = (
+            both_ways(f"layers.{depth}.{part}_l0")
+            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        bias = graph.node("Concat", *biases, axis=1)
+        y = graph.node("LSTM", x, inner, outer, bias, direction="bidirectional", hidden_size=hidden)
+        y = graph.node("Reshape", y, flat)
+        x = graph.node("Add", x, y) if depth else y
+    inputs: dict[str, tuple[int, list[int | str]]] = {
+        "features": (TensorProto.FLOAT, ["n", 1, weights["project.weight"].shape[1]]),
+        "ids": (TensorProto.INT64, ["n", 1]),
+        "pairs": (TensorProto.INT64, ["n", 1, 2]),
+    }
+    return graph.model(inputs, {"logits": linear(x, "output")})
+
+
+def head_weights(model: onnx.ModelProto) -> dict[str, Floats]:
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    return {
+        name: value.astype(np.float32) * stored.get(f"{name}.scale", np.float32(1))
+        for name, value in stored.items()
+        if "." in name and not name.endswith(".scale")
+    }
