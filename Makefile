@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CORPORA ?= ../shared/corpora
 JARS := .services/kafka/.fetched
 
-.PHONY: install demo test lint stack services schemas
+.PHONY: install demo test lint stack services schemas tables
 
 install: $(INSTALLED)
 
@@ -24,6 +25,18 @@ stack: install services
 
 schemas: install
 	$(BIN)/python -m devtools.schemas
+
+# The figures of docs/papers.md. Tables 3 and 4 need commas from a model that never saw pku1998.
+tables: install
+	$(BIN)/jianbao eval commas $(CORPORA)/xwlb.dev.jsonl.xz --figure docs/commas.svg
+	$(BIN)/jianbao eval taggers $(CORPORA)/pku1998.dev.jsonl.xz
+	$(BIN)/jianbao train $(CORPORA)/xwlb.train.jsonl.xz --models build/commas --only marks
+	$(BIN)/jianbao eval taggers $(CORPORA)/pku1998.dev.jsonl.xz --models build/commas \
+		--train $(CORPORA)/pku1998.train.jsonl.xz
+	$(BIN)/jianbao eval summaries $(CORPORA)/sum-rfi.dev.jsonl.xz --misheard 0 --misheard 0.14 \
+		--collection $(CORPORA)/sum-rfi.train.jsonl.xz --collection $(CORPORA)/sum-bbc.train.jsonl.xz
+	$(BIN)/python -m devtools.time_retrieval $(CORPORA)/sum-rfi.dev.jsonl.xz \
+		$(CORPORA)/sum-rfi.train.jsonl.xz $(CORPORA)/xwlb.train.jsonl.xz
 
 # Redis, Prometheus and Kafka's jars.
 services:

@@ -26,7 +26,8 @@ def collection_of(texts, cache=None, **options):
 def test_equation_1_by_hand():
     snapshot, query = collection_of(TEXTS).snapshot(), term_keys(["大桥", "通车"])
     bridge, opens = snapshot.probability("words", query)
-    # 大桥 is half of the first document. 通车 follows it once in two there, and once in three in all.
+    # 大桥 is half of the first document.
+    # 通车 follows it once in two there, and once in three in all.
     first = (0.4 * 2 / 4 + 0.3 * bridge) * (0.4 / 4 + 0.3 * opens + 0.2 / 2 + 0.1 / 3)
     second = 0.3 * bridge * (0.3 * opens + 0.1 / 3)
     found = query_likelihoods(snapshot, "words", [query, query[::-1]], M)

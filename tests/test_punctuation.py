@@ -92,7 +92,7 @@ def test_both_models_have_equal_weights_and_two_passes_fix_the_stops_first():
     joint = punctuator.joint(words, allowed)
     assert joint == pytest.approx((parts[0] + parts[1]) / 2)
     stops = punctuator.two_pass(words, allowed)[:, Mark.STOP]
-    assert stops == pytest.approx(joint[:, Mark.STOP] >= 0.5, abs=0.01)
+    assert stops == pytest.approx((joint[:, Mark.STOP] >= 0.5).astype(float), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import typer
 
-from jianbao.cli import collection, feed, run, status, tail, topics, train, worker
+from jianbao.cli import collection, evaluate, feed, run, status, tail, topics, train, worker
 
 app = typer.Typer(
     help="Turns Mandarin speech-recognizer output into punctuated, tagged and summarized stories.",
@@ -19,3 +19,4 @@ app.command()(tail.tail)
 app.add_typer(collection.app, name="collection")
 app.command()(status.status)
 app.command()(train.train)
+app.add_typer(evaluate.app, name="eval")

@@ -27,6 +27,7 @@ MARK_OF_SIGN = {
     for sign in signs
 }
 CLAUSE_END = re.compile(r"[、，；。！？!?;\n]|(?<!\d)[,:：]")
+_SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?]*[”’」』）》]*")
 _LAST_COMMA = re.compile(r"[、､，,；;：:](?=[”’」』）)\]》\"']*\Z)")
 
 
@@ -45,6 +46,11 @@ def closing_length(gap: str) -> int:
     while length and (_opens(gap[length - 1]) or gap[length - 1].isspace()):
         length -= 1
     return length
+
+
+def written_sentences(text: str) -> list[str]:
+    """Of a text that has its marks."""
+    return [found for found in _SENTENCE.findall(text) if any(map(str.isalnum, found))]
 
 
 def with_closing_stop(text: str) -> str:

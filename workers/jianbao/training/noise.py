@@ -7,13 +7,20 @@ from itertools import accumulate, pairwise
 
 from msgspec.structs import replace
 
-from jianbao.text.atoms import is_han
+from jianbao.text.atoms import ATOM, is_han
 from jianbao.text.numbers import WRITTEN_NUMBER, spell
 from jianbao.text.syllables import syllables
 from jianbao.training.corpus import Record
 
 # Public recognizer output keeps the toneless syllable in 60 to 78% of its substitutions.
 SAME_SYLLABLE_SHARE = 0.7
+
+
+def unpunctuated(text: str) -> str:
+    """The atoms alone, with a space only where two would otherwise be read as one."""
+    atoms = ATOM.findall(text)
+    spaces = ["" if is_han(a) or is_han(b) else " " for a, b in pairwise(atoms)]
+    return "".join(atom + space for atom, space in zip(atoms, [*spaces, ""], strict=False))
 
 
 def with_numbers_spelled(record: Record) -> Record:

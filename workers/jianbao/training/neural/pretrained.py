@@ -10,8 +10,8 @@ from jianbao.text.scripts import fold
 from jianbao.training.neural.encoder_graph import encoder_graph
 
 PRETRAINED = "google-bert/bert-base-chinese"
-# Each further layer costs a sixth more time, and two cores must keep up with 500 channels.
-LAYERS = 6
+# Each further layer costs a fifth more time, and two cores must keep up with 500 channels.
+LAYERS = 4
 
 
 def write_encoder(path: Path) -> list[str]:

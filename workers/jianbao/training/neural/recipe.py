@@ -6,14 +6,15 @@ from jianbao.training.corpus import Record
 from jianbao.training.neural.examples import Source
 
 _KNOWN = {
-    "xwlb": Source(teaches_seams=True, passes=0.6),
+    "xwlb": Source(atoms=5_000_000, teaches_seams=True, passes=0.8),
     "pku1998": Source(names_head="pku_names", short_share=0.25, passes=1.2),
     # Its headlines run into the text, which would teach the network to leave out stops.
     "msra": Source(teaches_marks=False, short_share=0.6),
     "cluener": Source(names_head="web_names", teaches_marks=False, short_share=1, passes=0.5),
-    "sum-rfi": Source(atoms=1_400_000, passes=0.6),
-    "text-cna": Source(atoms=1_000_000, passes=0.6),
-    "sum-bbc": Source(atoms=700_000, passes=0.6),
+    "sum-rfi": Source(atoms=950_000, passes=0.7),
+    "text-cna": Source(atoms=750_000, passes=0.7),
+    "sum-bbc": Source(atoms=380_000, passes=0.7),
+    "sum-vcsum": Source(atoms=190_000, passes=0.7),
 }
 
 

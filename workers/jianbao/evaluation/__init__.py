@@ -1,0 +1,1 @@
+"""Measures models on a corpus, and runs the experiments of both papers."""
