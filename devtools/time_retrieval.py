@@ -14,7 +14,7 @@ from jianbao.collection.snapshot import Snapshot
 from jianbao.collection.store import Collection
 from jianbao.messages import Document, Sentence
 from jianbao.options import Options
-from jianbao.summary.editor import Editor
+from jianbao.summary.reading import Reader
 from jianbao.text.marks import written_sentences
 from jianbao.training.corpus import articles, read_corpus
 
@@ -23,7 +23,7 @@ DOCUMENTS, STORIES = 14_000, 40
 
 def main(queries: Path, *news: Path) -> None:
     texts = (article.text for path in news for article in articles(read_corpus(path)))
-    collection, editor = Collection(Options()), Editor(Options())
+    collection, reader = Collection(Options()), Reader(Options())
     collection.apply([Document(id=str(n), text=t) for n, t in enumerate(islice(texts, DOCUMENTS))])
     first = collection.snapshot()
     stories = [
@@ -35,7 +35,7 @@ def main(queries: Path, *news: Path) -> None:
         starts = range(0, len(entries), BLOCK_DOCUMENTS)
         blocks = [Block(entries[at : at + BLOCK_DOCUMENTS]) for at in starts]
         snapshot = Snapshot(blocks, first.backgrounds, MemoryCache())
-        readings = [editor.read(sentences, snapshot) for sentences in stories]
+        readings = [reader.read(sentences, snapshot) for sentences in stories]
         began = process_time()
         sentences = sum(len(reading.retrieved.documents) for reading in readings)
         milliseconds = 1000 * (process_time() - began) / sentences

@@ -62,6 +62,19 @@ def test_feed_and_tail_give_what_run_gives(site, file):
         assert [content(story) for story in json_lines(site.run("tail", *flags))] == wanted
 
 
+def test_tail_shows_drafts_under_the_id_of_their_story(site):
+    sentence = "青云大桥今天正式通车，两地车程缩短一半。"
+    segments = [Segment("drafted", sentence, start=5 * n, end=5 * n + 5) for n in range(20)]
+    segments[-1].boundary = "story"
+    site.send(segments)
+    ids = {story["id"] for story in site.heard(segments)}
+    flags = ["--drafts", "--from-start", "--channel", "drafted", "--count", 1]
+    [draft] = json_lines(site.run("tail", "--json", *flags))
+    assert (draft["schema"], draft["summary"]) == ("jianbao.draft.v1", sentence)
+    assert draft["id"] in ids
+    assert "(draft 1)" in site.run("tail", *flags).stdout
+
+
 def test_prometheus_shows_each_stage(site, worker, start):
     site.send(segments := newscast("measured"))
     site.heard(segments)

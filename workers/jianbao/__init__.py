@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jianbao.errors import InputError, JianbaoError, ModelError
-    from jianbao.messages import Document, Segment, Story, Word
+    from jianbao.messages import Document, Draft, Segment, Story, Word
     from jianbao.stages.pipeline import Pipeline
     from jianbao.transcripts import read_transcript
 
 _HOMES = {
     "errors": ("InputError", "JianbaoError", "ModelError"),
-    "messages": ("Document", "Segment", "Story", "Word"),
+    "messages": ("Document", "Draft", "Segment", "Story", "Word"),
     "stages.pipeline": ("Pipeline",),
     "transcripts": ("read_transcript",),
 }
 __all__ = [
     "Document",
+    "Draft",
     "InputError",
     "JianbaoError",
     "ModelError",

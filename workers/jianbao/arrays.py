@@ -1,4 +1,4 @@
-"""Names for the array types that models pass around, and two operations on them."""
+"""Names for the array types that models pass around, and operations on them."""
 
 from typing import Any
 
@@ -15,6 +15,11 @@ def softmax(scores: Floats) -> Floats:
     """Along the last axis."""
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    shares: Floats = (1 + np.tanh(log_odds / 2)) / 2
     return shares
 
 

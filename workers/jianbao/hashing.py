@@ -22,6 +22,10 @@ def keys_of(words: Iterable[str]) -> Keys:
     return np.fromiter(map(key_of, words), dtype=np.uint64)
 
 
+def character_keys(text: str) -> Keys:
+    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
+
+
 def combine(left: Keys, right: Keys) -> Keys:
     """Keys of the ordered pairs."""
     mixed = left * _MULTIPLIER

@@ -120,6 +120,21 @@ class Story(Struct, kw_only=True, tag_field="schema", tag="jianbao.story.v1"):
     degraded: list[str] = []
 
 
+class Draft(Struct, kw_only=True, tag_field="schema", tag="jianbao.draft.v1"):
+    """A story that is still on air, under the id that it will have. A higher `number` is newer."""
+
+    id: str
+    number: int
+    channel: str
+    run: str | int | None = None
+    start: float | None = None
+    end: float | None = None
+    time: str | None = None
+    headline: str
+    summary: str
+    names: list[Name]
+
+
 class Document(Struct, kw_only=True, tag_field="schema", tag="jianbao.document.v1"):
     """A text for the collection. One with the same `id` replaces it; `withdrawn` takes it out."""
 
@@ -169,6 +184,8 @@ class Passage(Struct, omit_defaults=True, tag_field="schema", tag="jianbao.passa
     closed_by: str | None = None
     # A break is found late: this many parts already sent belong to the next story.
     carried: int = 0
+    # This many parts, up to this sentence, may yet be carried so.
+    unsettled: int = 0
     # The neural engine's scores for each atom, so that its encoder runs only once.
     scores: bytes | None = None
     degraded: list[str] = []

@@ -34,6 +34,7 @@ class Options:
     ratio: float | None = _option(None, "Summary length, as a share of the story.", 0.001, 1)
     max_chars: int | None = _option(None, "Summary length, in letters and digits.", 1)
     sentences: int | None = _option(None, "Summary length, in whole sentences.", 1)
+    draft_seconds: float = _option(30, "Seconds of speech between drafts. 0 sends none.", 0)
     freeze_collection: bool = _option(False, "Keep finished stories out of the collection.")
     collection_quota: int = _option(
         limits.COLLECTION_QUOTA, "Stories, and added documents, that the collection keeps.", 1

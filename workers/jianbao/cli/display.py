@@ -5,12 +5,12 @@ import sys
 
 import msgspec
 
-from jianbao.messages import Story
+from jianbao.messages import Draft, Story
 
 # Speech must not be able to steer a terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _NAME_LABELS = {"PER": "人物", "ORG": "机构", "LOC": "地点"}
-_NAMES_SHOWN = 6
+_NAMES_SHOWN, _RELATED_SHOWN = 6, 2
 
 
 def clock(seconds: float) -> str:
@@ -28,7 +28,7 @@ def print_json(message: msgspec.Struct) -> None:
     sys.stdout.buffer.flush()
 
 
-def name_lines(story: Story) -> list[str]:
+def name_lines(story: Story | Draft) -> list[str]:
     """For each type, the names that are mentioned most."""
     lines = []
     for kind, label in _NAME_LABELS.items():
@@ -38,12 +38,27 @@ def name_lines(story: Story) -> list[str]:
     return lines
 
 
-def print_story(story: Story, full: bool = False) -> None:
+def _heading(story: Story | Draft, kind: str) -> str:
     times = "–".join(clock(time) for time in (story.start, story.end) if time is not None)
-    kind = "" if story.kind == "story" else f"({story.kind})"
-    lines = [" ".join(filter(None, [f"[{story.channel}]", story.time, times, kind]))]
-    if story.headline:
-        lines += [f"【{story.headline}】", story.summary, *name_lines(story)]
+    label = "" if kind == "story" else f"({kind})"
+    return " ".join(filter(None, [f"[{story.channel}]", story.time, times, label]))
+
+
+def _digest(story: Story | Draft) -> list[str]:
+    return [f"【{story.headline}】", story.summary, *name_lines(story)]
+
+
+def print_draft(draft: Draft) -> None:
+    write("\n".join([_heading(draft, f"draft {draft.number}"), *_digest(draft)]) + "\n")
+
+
+def print_story(story: Story, full: bool = False) -> None:
+    lines = [_heading(story, story.kind)]
+    if story.kind in ("story", "repeat"):
+        lines += _digest(story)
+    elif story.summary:
+        lines.append(story.summary)
+    lines += [f"相关：{earlier.headline}" for earlier in story.related[:_RELATED_SHOWN]]
     if full:
         lines += [f"  {sentence.text}" for sentence in story.sentences]
     if full or not story.sentences:

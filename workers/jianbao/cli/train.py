@@ -4,11 +4,14 @@ import sys
 from enum import StrEnum
 from pathlib import Path
 from time import monotonic
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from jianbao.errors import InputError
+
+if TYPE_CHECKING:
+    from jianbao.training.classic import Trainer
 
 
 class Part(StrEnum):
@@ -21,6 +24,8 @@ class Part(StrEnum):
     NAMES = "names"
     BACKGROUND = "background"
     RETRIEVAL = "retrieval"
+    BREAKS = "breaks"
+    RANKER = "ranker"
 
 
 def train(
@@ -33,13 +38,35 @@ def train(
         Literal["true", "predicted", "none", "union"],
         typer.Option(help="The commas in the text that both taggers learn from."),
     ] = "true",
+    engine: Annotated[
+        Literal["classic", "neural"],
+        typer.Option(help="neural fine-tunes the network, and needs the `train` extra."),
+    ] = "classic",
+    from_scratch: Annotated[
+        bool,
+        typer.Option("--from-scratch", help="Neural: start from the pretrained encoder alone."),
+    ] = False,
+    epochs: Annotated[
+        float | None, typer.Option(min=0.001, help="Neural: passes over the data.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Neural: the seed.")] = 0,
 ) -> None:
     """Train models on your own corpora. What they cannot teach stays as shipped."""
     from jianbao.model_folder import ModelFolder
     from jianbao.training.classic import Trainer
     from jianbao.training.corpus import read_corpora
 
-    trainer = Trainer(read_corpora(corpora), ModelFolder.create(models), tagger_marks)
+    if engine == "classic":
+        _train_parts(Trainer(read_corpora(corpora), ModelFolder.create(models), tagger_marks), only)
+        return
+    try:
+        from jianbao.training.neural.trainer import train_network
+    except ModuleNotFoundError as error:
+        raise InputError(f"{error}; install the `train` extra: pip install '.[train]'") from None
+    train_network(read_corpora(corpora), ModelFolder.create(models), from_scratch, epochs, seed)
+
+
+def _train_parts(trainer: "Trainer", only: list[Part] | None) -> None:
     trained = []
     for part in Part:
         if not only or part in only:

@@ -37,6 +37,10 @@ class Snapshot:
         """The same for the same documents in the same order, in any worker."""
         return blake2b(b"".join(b.digests for b in self._blocks), digest_size=12).hexdigest()
 
+    def emptied(self) -> "Snapshot":
+        """With the shipped statistics alone."""
+        return Snapshot([], self.backgrounds, self.cache)
+
     def indexes(self, unit: Unit) -> list[Index]:
         return [block.indexes[unit] for block in self._blocks]
 

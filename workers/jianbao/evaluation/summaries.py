@@ -19,8 +19,7 @@ from jianbao.evaluation.statistics import ratio
 from jianbao.evaluation.tables import Table
 from jianbao.messages import Document, Sentence
 from jianbao.options import Options, Summarizer, TermUnit
-from jianbao.summary.editor import Editor
-from jianbao.summary.reading import Reading
+from jianbao.summary.reading import Reader, Reading
 from jianbao.summary.summarizers import SCORERS
 from jianbao.text.marks import written_sentences
 from jianbao.training.corpus import Record
@@ -101,15 +100,15 @@ class SummaryExperiment:
         self._snapshot, self._cut = snapshot, WordCutter()
         self._options = {method: replace(options, **asdict(method)) for method in _METHODS}
         searches = {(o.retrieval_terms, o.retrieval_weights): o for o in self._options.values()}
-        self._editors = {
-            k: Editor(replace(o, retrieved=max(RETRIEVED))) for k, o in searches.items()
+        self._readers = {
+            k: Reader(replace(o, retrieved=max(RETRIEVED))) for k, o in searches.items()
         }
 
     def _readings(self, text: str) -> Iterator[tuple[Method, Reading]]:
         """Methods that search alike share one search."""
         sentences = [Sentence(sentence) for sentence in written_sentences(text)]
         shared = {
-            key: editor.read(sentences, self._snapshot) for key, editor in self._editors.items()
+            key: reader.read(sentences, self._snapshot) for key, reader in self._readers.items()
         }
         for method, options in self._options.items():
             original = shared[options.retrieval_terms, options.retrieval_weights]

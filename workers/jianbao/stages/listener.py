@@ -111,27 +111,27 @@ class Listener:
 
     def _pause(self, edge: int, seconds: float) -> Iterator[Passage]:
         yield from self._advance(max(edge, self._channel.progress.decided), closing=True)
-        if self._breaks.note_pause(self._channel.seams, seconds):
+        if self._breaks.ends_story(seconds):
             yield from self._judge(closing=True)
             yield from self._send_removed(edge)
             if self._channel.seams.parts:
                 yield self._passage(closed_by="pause")
-            self._channel.seams = Seams()
+            self._channel.seams = Seams(pauses_show=True)
 
     def _advance(self, end: int, closing: bool) -> Iterator[Passage]:
         channel = self._channel
         end = max(end, channel.progress.decided)
         for ended in self._sentences.advance(channel.tape, channel.progress, end, closing):
             yield from self._judge(closing=False, heard=ended.speech[1])
-            yield from self._send_removed(ended.speech[0])
             yield self._sentence(ended)
-            yield from self._send_removed(ended.speech[1])
             self._breaks.note_sentence(channel.seams, ended)
+            yield from self._send_removed(ended.speech[1])
         yield from self._judge(closing=False, heard=end)
 
     def _judge(self, closing: bool, heard: int | None = None) -> Iterator[Passage]:
         channel = self._channel
         heard = channel.progress.decided if heard is None else heard
+        yield from self._send_removed(channel.tape.next_speech(channel.progress.start, heard))
         for closed_by, carried in self._breaks.judge(channel.seams, channel.tape, heard, closing):
             yield self._passage(closed_by=closed_by, carried=carried)
 
@@ -147,6 +147,7 @@ class Listener:
             self._channel.run,
             source=tape.source(self._name, at, until, start),
             sentence=Sentence(ended.text, start, end, tape.segment_at(at).speaker),
+            unsettled=self._channel.seams.unsettled,
             scores=ended.scores,
             degraded=["punctuation"] if ended.degraded else [],
         )
@@ -157,7 +158,7 @@ class Listener:
         while ready < len(channel.removed) and channel.removed[ready][0] <= before:
             _, removed, source = channel.removed[ready]
             origin = json.decode(source, type=Source)
-            channel.seams.parts += 1
+            channel.seams.note_removed()
             ready += 1
             yield Passage(self._name, 0, channel.run, source=origin, removed=removed)
         del channel.removed[:ready]

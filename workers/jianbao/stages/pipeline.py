@@ -1,12 +1,13 @@
 """The four stages, chained in one process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from jianbao.collection.store import Collection
 from jianbao.errors import InputError
-from jianbao.messages import Document, Passage, Segment, Story, checked
+from jianbao.messages import Document, Draft, Passage, Segment, Story, checked
 from jianbao.options import Options
 from jianbao.stages.events import Arrival, Close, Refusal
 from jianbao.stages.names import NamesStage
@@ -18,13 +19,18 @@ _DOCUMENTS_AT_ONCE = 500
 
 
 class Pipeline:
-    """Segments in, stories out, with no services. Keyword arguments are the model options."""
+    """Segments in, stories out, with no services. Other keyword arguments are the model options.
 
-    def __init__(self, **options: Any) -> None:
-        self.options = Options(**options)
+    `on_draft` is called with each draft of a story that is still open.
+    """
+
+    def __init__(self, *, on_draft: Callable[[Draft], None] | None = None, **options: Any) -> None:
+        self.options, self._on_draft = Options(**options), on_draft
         self._punctuation = PunctuationStage(self.options)
         self._taggers = (PosStage(self.options), NamesStage(self.options))
-        self._summary = SummaryStage(self.options)
+        self._summary = SummaryStage(
+            self.options if on_draft else replace(self.options, draft_seconds=0)
+        )
         self._collection = Collection(self.options)
         self._channels, self._stories = self._punctuation.new_state(), self._summary.new_state()
         self._segments = 0
@@ -64,3 +70,5 @@ class Pipeline:
                 yield output
             elif isinstance(output, Document):
                 self._collection.apply([output])
+            elif isinstance(output, Draft) and self._on_draft:
+                self._on_draft(output)

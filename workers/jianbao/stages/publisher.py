@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from jianbao.collection.snapshot import Snapshot
-from jianbao.messages import Name, Passage, Sentence, Story
+from jianbao.messages import Draft, Name, Passage, Related, Sentence, Story
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
 from jianbao.stages.engines import engine_of
+from jianbao.stories.kinds import kind_of
 from jianbao.summary.editor import Editor, plain_digest
-from jianbao.text.atoms import token_spans
+from jianbao.summary.reading import Reader
+from jianbao.summary.related import MOST_RELATED, Earlier, earlier_stories
+from jianbao.text.atoms import spoken, token_spans
 from jianbao.text.marks import with_closing_stop
+from jianbao.text.scripts import fold
 
 _log = logging.getLogger(__name__)
 
@@ -65,9 +69,19 @@ def _outline(parts: Sequence[Passage], closed_by: str, models: str) -> Story:
     )
 
 
+def _relate(story: Story, earlier: Sequence[Earlier]) -> None:
+    """What another channel has aired is still news on this one."""
+    story.related = [
+        Related(other.entry.id, other.entry.channel, other.entry.title, other.likeness)
+        for other in earlier[:MOST_RELATED]
+    ]
+    if any(other.is_same_story and other.entry.channel == story.channel for other in earlier):
+        story.kind = "repeat"
+
+
 class Publisher:
     def __init__(self, options: Options) -> None:
-        self._options, self._editor = options, Editor(options)
+        self._options, self._reader, self._editor = options, Reader(options), Editor(options)
         digest = ModelFolder(options.models).digest
         self._models = f"{engine_of(options)}/{options.summarizer}@{digest}"
 
@@ -76,8 +90,12 @@ class Publisher:
         if not story.sentences:
             story.kind = "sound"
             return story
+        story.kind = kind_of(fold(spoken("".join(sentence.text for sentence in story.sentences))))
         try:
-            digest = self._editor.digest(self._editor.read(story.sentences, snapshot))
+            reading = self._reader.read(story.sentences, snapshot)
+            digest = self._editor.digest(reading)
+            if story.kind == "story":
+                _relate(story, earlier_stories(reading, story.id))
         except Exception:
             _log.exception("the summary model failed; the story goes out with its opening")
             digest = plain_digest(story.sentences, self._options)
@@ -87,3 +105,11 @@ class Publisher:
         story.headline, story.summary = digest.headline, digest.summary
         story.selected, story.keywords = digest.selected, digest.keywords
         return story
+
+    def draft(self, parts: Sequence[Passage], number: int, snapshot: Snapshot) -> Draft:
+        """Drafts are many and short-lived, so they do without retrieval."""
+        story = self.story(parts, "", snapshot.emptied())
+        shared = {
+            name: getattr(story, name) for name in Draft.__struct_fields__ if name != "number"
+        }
+        return Draft(number=number, **shared)

@@ -6,15 +6,16 @@ from msgspec import Struct, json
 
 from jianbao import limits
 from jianbao.collection.snapshot import Snapshot
-from jianbao.messages import Document, Passage, Story
+from jianbao.messages import Document, Draft, Passage, Sentence, Story
 from jianbao.options import Options
 from jianbao.stages.events import Notice
 from jianbao.stages.publisher import Publisher
 from jianbao.stages.state import State
 
-Output = Story | Document | Notice
+Output = Story | Draft | Document | Notice
 
 _PASSAGE = json.Decoder(Passage)
+_CHARACTERS_A_SECOND = 4.5
 
 
 class OpenStory(Struct):
@@ -23,6 +24,17 @@ class OpenStory(Struct):
     parts: list[bytes] = []
     sizes: list[int] = []
     continues: str | None = None
+    # Each part's length in seconds of speech, and the number of the last draft.
+    seconds: list[float] = []
+    drafts: int = 0
+
+
+def _seconds(sentence: Sentence | None) -> float:
+    if sentence is None:
+        return 0
+    if sentence.start is None or sentence.end is None:
+        return len(sentence.text) / _CHARACTERS_A_SECOND
+    return sentence.end - sentence.start
 
 
 class SummaryStage:
@@ -53,10 +65,21 @@ class SummaryStage:
                 yield from self._publish(story, len(story.parts), "limit", snapshot)
             story.parts.append(json.encode(passage))
             story.sizes.append(len(said.text))
+            story.seconds.append(_seconds(passage.sentence))
+        if passage.sentence and self._options.draft_seconds:
+            yield from self._draft(story, len(story.parts) - passage.unsettled, snapshot)
         if passage.closed_by:
             count = len(story.parts) - passage.carried
             yield from self._publish(story, count, passage.closed_by, snapshot)
             story.continues = None
+
+    def _draft(self, held: OpenStory, settled: int, snapshot: Snapshot) -> Iterator[Draft]:
+        """Of the parts that cannot turn out to be the next story's."""
+        due = int(sum(held.seconds) / self._options.draft_seconds)
+        if due > held.drafts and any(held.seconds[: max(settled, 0)]):
+            held.drafts = due
+            parts = [_PASSAGE.decode(part) for part in held.parts[:settled]]
+            yield self._publisher.draft(parts, due, snapshot)
 
     def _publish(
         self, held: OpenStory, count: int, closed_by: str, snapshot: Snapshot
@@ -64,7 +87,8 @@ class SummaryStage:
         if count <= 0:
             return
         parts = [_PASSAGE.decode(part) for part in held.parts[:count]]
-        del held.parts[:count], held.sizes[:count]
+        del held.parts[:count], held.sizes[:count], held.seconds[:count]
+        held.drafts = 0
         story = self._publisher.story(parts, closed_by, snapshot)
         story.continues, held.continues = held.continues, story.id
         yield story

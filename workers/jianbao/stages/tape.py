@@ -16,6 +16,7 @@ from msgspec import Struct, json
 
 from jianbao.messages import Segment, Source, Speaker, Word, air_time
 from jianbao.punctuation.prosody import Cues
+from jianbao.text.atoms import ATOM
 from jianbao.text.scripts import fold
 
 _SPEECH = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
@@ -124,6 +125,11 @@ class Tape(Struct):
         self.text, self.base = self.text[offset - self.base :], offset
         del self.segments[: _index(self.segments, offset)]
         del self.timings[: _index(self.timings, offset)]
+
+    def next_speech(self, start: int, end: int) -> int:
+        """The offset of the first spoken character from `start`, or else `end`."""
+        found = ATOM.search(self.text, start - self.base, end - self.base)
+        return self.base + found.start() if found else end
 
     def segment_at(self, offset: int) -> Heard:
         return self.segments[_index(self.segments, offset)]

@@ -2,18 +2,18 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
+from typing import Any
 
 import msgspec
 from kafka import KafkaConsumer, TopicPartition
 
-from jianbao.messages import Story
 from jianbao.stream.clients import REQUEST_SECONDS, kafka_errors, kafka_python_settings
-from jianbao.stream.layout import STORIES, Topic
+from jianbao.stream.layout import Topic
 from jianbao.stream.records import UNREADABLE, Record
 from jianbao.stream.settings import Connection
 from jianbao.stream.topics import require_topics
 
-_REMEMBERED_STORIES = 100_000
+_REMEMBERED_MESSAGES = 100_000
 
 
 def read_records(
@@ -43,20 +43,21 @@ def read_records(
                 raise TimeoutError
 
 
-def follow_stories(
-    connection: Connection, from_start: bool, on_error: Callable[[str], None]
-) -> Generator[Story, None, None]:
-    """Each story once, though the topic may hold it twice."""
-    decoder = msgspec.json.Decoder(Story)
-    seen: dict[tuple[str, int], None] = {}
-    for record in read_records(connection, STORIES, from_start, follow=True):
+def follow(
+    connection: Connection, topic: Topic, from_start: bool, on_error: Callable[[str], None]
+) -> Generator[Any, None, None]:
+    """Each message once, though the topic may hold it twice: a repeat has the same bytes."""
+    decoder = msgspec.json.Decoder(topic.message)
+    seen: dict[int, None] = {}
+    for record in read_records(connection, topic, from_start, follow=True):
         try:
-            story = decoder.decode(record.value or b"")
+            message = decoder.decode(record.value or b"")
         except UNREADABLE as error:
-            on_error(f"{record.topic}:{record.partition}:{record.offset} is no story: {error}")
+            kind = topic.message.__name__.lower()
+            on_error(f"{record.topic}:{record.partition}:{record.offset} is no {kind}: {error}")
             continue
-        if (story.id, story.revision) not in seen:
-            seen[story.id, story.revision] = None
-            if len(seen) > _REMEMBERED_STORIES:
+        if (fingerprint := hash(record.value)) not in seen:
+            seen[fingerprint] = None
+            if len(seen) > _REMEMBERED_MESSAGES:
                 del seen[next(iter(seen))]
-            yield story
+            yield message

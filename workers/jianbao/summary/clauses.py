@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from jianbao.messages import Sentence
 from jianbao.text.atoms import spoken, token_spans
@@ -12,6 +13,9 @@ from jianbao.text.scripts import fold
 _SEPARATORS = frozenset("，；：,;:")
 _DEPTH = dict.fromkeys("“「『（(《【", 1) | dict.fromkeys("”」』）)》】", -1)
 PREDICATES = frozenset(("v", "a", "i", "l", "z"))
+SUBJECTS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng", "q"))
+TIME_TAGS = ("t", "Tg")
+_OPENERS = frozenset(("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正"))
 
 _N = rf"[\d{NUMERALS}]+"
 _WHEN = (
@@ -64,32 +68,49 @@ class Token:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Clause:
     """`said` is its folded, spoken characters. Its tokens end with its mark."""
 
     tokens: Sequence[Token]
     said: str
 
-    @property
+    @cached_property
     def words(self) -> list[Token]:
-        return [token for token in self.tokens if token.tag != "w"]
+        return [token for token in self.tokens if token.tag != "w"] or [*self.tokens]
 
-    @property
+    @cached_property
     def is_preamble(self) -> bool:
         """A date line, an anchor's lead-in or a bare link, which the rest does not need."""
         return any(kind.fullmatch(self.said) for kind in (_DATE_LINE, LEAD_IN, _LINK))
 
-    @property
+    @cached_property
+    def has_subject(self) -> bool:
+        words = [word for word in self.words if word.tag not in TIME_TAGS]
+        if (
+            not words
+            or words[0].tag in ("p", "c", "v", "f", "u")
+            or fold(words[0].text) in _OPENERS
+        ):
+            return False
+        verb = next((at for at, word in enumerate(words) if word.tag == "v"), len(words))
+        return any(word.tag in SUBJECTS or fold(word.text) == "我国" for word in words[:verb])
+
+    @cached_property
+    def breaks_off(self) -> bool:
+        """Whether it plainly leads on to more."""
+        return (
+            self.words[-1].tag in _OPEN_TAGS
+            or self.is_preamble
+            or any(kind.search(self.said) for kind in (_SUBORDINATE, REPORTS, _OPEN_ENDED))
+        )
+
+    @cached_property
     def stands(self) -> bool:
         """Whether a sentence could end here."""
         words = self.words
-        return (
-            (any(word.tag == "v" for word in words) or words[-1].tag in PREDICATES)
-            and words[-1].tag not in _OPEN_TAGS
-            and not self.is_preamble
-            and not any(kind.search(self.said) for kind in (_SUBORDINATE, REPORTS, _OPEN_ENDED))
-        )
+        has_predicate = any(word.tag == "v" for word in words) or words[-1].tag in PREDICATES
+        return has_predicate and not self.breaks_off
 
 
 def clauses_of(sentence: Sentence) -> list[Clause]:
@@ -128,7 +149,7 @@ def may_end_after(clauses: Sequence[Clause], count: int) -> bool:
 
 
 def may_start_at(clauses: Sequence[Clause], first: int) -> bool:
-    """For a headline: whether the clauses before `first` neither qualify nor attribute the rest."""
+    """Whether the clauses before `first` neither qualify nor attribute the rest."""
     return not any(
         _CONDITIONAL.search(clause.said)
         or (REPORTS.search(clause.said) and not SOURCE_NOTE.fullmatch(clause.said))

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jianbao.arrays import Floats
-from jianbao.collection.retrieval import RETRIEVAL
-from jianbao.collection.snapshot import Snapshot
-from jianbao.collection.terms import UNITS, WordCutter
 from jianbao.messages import Sentence
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
-from jianbao.summary.clauses import clauses_of
-from jianbao.summary.extracts import extracts_of, forced_extract
-from jianbao.summary.headlines import LONGEST, SHORTEST, headlines_of, phrase_headline
+from jianbao.summary.composition import compose
+from jianbao.summary.extracts import Extract, extracts_of, forced_extract
+from jianbao.summary.headline_choice import best_headline
+from jianbao.summary.headlines import LONGEST
 from jianbao.summary.keywords import keywords
+from jianbao.summary.ranker import Ranker, Worth
 from jianbao.summary.reading import Reading
 from jianbao.summary.selection import by_score, distinct, length_for
 from jianbao.summary.summarizers import SCORERS
@@ -31,44 +30,41 @@ class Digest:
 
 class Editor:
     def __init__(self, options: Options) -> None:
-        self._options = options
-        self._cut = WordCutter()
-        trained = ModelFolder(options.models).load(RETRIEVAL)
-        self._weights: dict[str, Floats] = {
-            unit: trained[f"{unit}.{options.retrieval_weights}"] for unit in UNITS
-        }
-
-    def read(self, sentences: Sequence[Sentence], snapshot: Snapshot) -> Reading:
-        words = [self._cut(sentence.text) for sentence in sentences]
-        return Reading(sentences, words, snapshot, self._options, self._weights)
+        self._options, self._ranker = options, Ranker(ModelFolder(options.models))
 
     def digest(self, reading: Reading) -> Digest:
-        sentences = reading.sentences
-        clauses = [clauses_of(sentence) for sentence in sentences]
-        options = [list(extracts_of(n, s, clauses[n])) for n, s in enumerate(sentences)]
-        length = length_for(self._options, sum(len(extracts[0].said) for extracts in options))
-        scores = SCORERS.get(self._options.summarizer, SCORERS["hmm-prior"])(reading)
-        if length.everything:
-            chosen = distinct([extracts[0] for extracts in options])
-        else:
-            chosen = by_score(options, scores, length)
-        if not chosen:
-            best = int(scores.argmax())
-            chosen = [
-                forced_extract(best, sentences[best], clauses[best], length.characters)
-                if length.hard
-                else min(options[best], key=lambda extract: len(extract.said))
-            ]
-        chosen.sort(key=lambda extract: extract.sentence)
-        headlines = [h for n, s in enumerate(sentences[:6]) for h in headlines_of(n, s, clauses[n])]
-        headlines.sort(key=lambda headline: (len(headline.text) < SHORTEST, headline.flaws))
+        """Whichever summarizer chooses the sentences, the ranker chooses the headline."""
+        worth = self._ranker.worth(reading)
+        scorer = SCORERS.get(self._options.summarizer)
+        scores = scorer(reading) if scorer else worth.of_sentences()
+        chosen = sorted(self._extracts(reading, worth, scores), key=lambda e: e.sentence)
         return Digest(
-            headlines[0].text if headlines else phrase_headline(sentences[0], clauses[0]),
+            best_headline(reading, worth),
             "".join(extract.text for extract in chosen),
             [extract.sentence for extract in chosen],
             [round(score, 4) for score in scores.tolist()],
             keywords(reading),
         )
+
+    def _extracts(self, reading: Reading, worth: Worth, scores: Floats) -> list[Extract]:
+        sentences, clauses = reading.sentences, reading.clauses
+        options = [list(extracts_of(n, s, clauses[n])) for n, s in enumerate(sentences)]
+        length = length_for(self._options, len(worth.pairs.said))
+        if length.everything:
+            return distinct([whole for whole, *_ in options])
+        if self._options.summarizer in SCORERS:
+            chosen, best = by_score(options, scores, length), int(scores.argmax())
+        else:
+            chosen = compose(options, worth, length)
+            best = next((n for n, found in enumerate(options) if not found[-1].is_lead_in), 0)
+        if chosen:
+            return chosen
+        shortest = min(options[best], key=lambda extract: (extract.starts_late, len(extract.said)))
+        if length.sentences or len(options[best][0].said) <= length.characters:
+            return options[best][:1]
+        if length.hard and len(shortest.said) > length.characters:
+            return [forced_extract(best, sentences[best], clauses[best], length.characters)]
+        return [shortest]
 
 
 def plain_digest(sentences: Sequence[Sentence], options: Options) -> Digest:

@@ -5,46 +5,85 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from jianbao.messages import Sentence
-from jianbao.summary.clauses import LEAD_IN, POINTS_BACK, Clause, may_end_after, preamble_length
+from jianbao.summary.clauses import (
+    LEAD_IN,
+    POINTS_BACK,
+    Clause,
+    may_end_after,
+    may_start_at,
+    preamble_length,
+)
 from jianbao.text.atoms import atom_spans, spoken
 from jianbao.text.marks import with_closing_stop
 from jianbao.text.scripts import fold
 
+_PROPER = ("nr", "ns", "nt")
+
 
 @dataclass(frozen=True, slots=True)
 class Extract:
-    """`skipped` counts the sentence's spoken characters before it."""
+    """`skipped` counts the sentence's spoken characters before it.
+
+    One that `points_back` needs the sentence before it. One that `starts_late` leaves out more
+    than a date line or a lead-in.
+    """
 
     sentence: int
     text: str
     said: str
     skipped: int = 0
     is_whole: bool = False
+    starts_late: bool = False
+    ends_sentence: bool = False
+    ends_well: bool = True
     points_back: bool = False
     is_lead_in: bool = False
 
 
+def _points_back(clauses: Sequence[Clause]) -> bool:
+    """By a pronoun or a conjunction, or because nothing up to its first verb says who acts."""
+    body = clauses[min(preamble_length(clauses), len(clauses) - 1) :]
+    main = next((at for at, clause in enumerate(body) if clause.stands), len(body) - 1)
+    if not any(clause.has_subject for clause in body[: main + 1]):
+        return True
+    return any(POINTS_BACK.match(clause.said) for clause in (clauses[0], body[0]))
+
+
 def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: range) -> Extract:
     kept = clauses[span.start : span.stop]
-    opening = kept[min(preamble_length(kept), len(kept) - 1)].said
     return Extract(
         number,
         with_closing_stop(sentence.text[kept[0].tokens[0].start : kept[-1].tokens[-1].end]),
         "".join(clause.said for clause in kept),
         sum(len(clause.said) for clause in clauses[: span.start]),
         is_whole=len(kept) == len(clauses),
-        points_back=number > 0 and any(POINTS_BACK.match(s) for s in (kept[0].said, opening)),
+        starts_late=span.start > preamble_length(clauses),
+        ends_sentence=span.stop == len(clauses),
+        ends_well=not kept[-1].breaks_off,
+        points_back=number > 0 and _points_back(kept),
         is_lead_in=all(c.is_preamble for c in kept) or any(LEAD_IN.fullmatch(c.said) for c in kept),
+    )
+
+
+def _starts_anew(clauses: Sequence[Clause], first: int) -> bool:
+    """Whether a stop could have stood before this clause."""
+    return (
+        clauses[first - 1].stands
+        and clauses[first].has_subject
+        and any(word.tag in _PROPER for word in clauses[first].words[:2])
+        and may_start_at(clauses, first)
     )
 
 
 def extracts_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Extract]:
     """The whole sentence first, then what may be cut from it, longest first."""
     preamble = preamble_length(clauses)
+    later = [first for first in range(preamble + 1, len(clauses)) if _starts_anew(clauses, first)]
     for end in range(len(clauses), 0, -1):
         if may_end_after(clauses, end):
-            for start in range(preamble + 1) if preamble < end else [0]:
-                yield _extract(number, sentence, clauses, range(start, end))
+            for start in [*range(preamble + 1), *later] if preamble < end else [0]:
+                if start < end:
+                    yield _extract(number, sentence, clauses, range(start, end))
 
 
 def forced_extract(

@@ -8,6 +8,8 @@ from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
     POINTS_BACK,
     PREDICATES,
+    SUBJECTS,
+    TIME_TAGS,
     Clause,
     Token,
     may_end_after,
@@ -19,12 +21,9 @@ from jianbao.text.scripts import fold
 
 SHORTEST, LONGEST = 10, 30
 _MOST_CLAUSES = 3
-_SUBJECTS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng", "q"))
-_IN_TITLES = _SUBJECTS - {"q", "s"} | {"b", "w"}
+_IN_TITLES = SUBJECTS - {"q", "s"} | {"b", "w"}
 _BEFORE_VERBS = frozenset(("v", "d", "p", "ad", "vd"))
-_TIME_TAGS = ("t", "Tg")
 _ZONES = ("当地", "北京")
-_OPENERS = frozenset(("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正"))
 _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
 
 
@@ -57,11 +56,11 @@ def _without_times(tokens: Sequence[Token]) -> list[Token]:
         if [fold(t.text) for t in tokens[end : end + 2]] in ([zone, "时间"] for zone in _ZONES):
             end += 2
         first = end
-        while end < len(tokens) and tokens[end].tag in _TIME_TAGS:
+        while end < len(tokens) and tokens[end].tag in TIME_TAGS:
             end += 1
         before = tokens[at - 1].tag if at else "n"
         dates = (
-            first < end < len(tokens) and before in _SUBJECTS and tokens[end].tag in _BEFORE_VERBS
+            first < end < len(tokens) and before in SUBJECTS and tokens[end].tag in _BEFORE_VERBS
         )
         dates = dates and fold(tokens[end].text) not in (
             "至",
@@ -111,7 +110,7 @@ def _without_sequel(tokens: Sequence[Token]) -> Sequence[Token]:
     """出席会议并发表讲话 may end before 并."""
     for at in range(len(tokens) - 2, 2, -1):
         if fold(tokens[at].text) in ("并", "并且") and tokens[at].tag == "c":
-            return tokens[:at] if tokens[at - 1].tag in _SUBJECTS else tokens
+            return tokens[:at] if tokens[at - 1].tag in SUBJECTS else tokens
     return tokens
 
 
@@ -122,14 +121,6 @@ def _trimmings(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     return versions
 
 
-def _has_subject(clause: Clause) -> bool:
-    words = [word for word in clause.words if word.tag not in _TIME_TAGS]
-    if not words or words[0].tag in ("p", "c", "v", "f", "u") or fold(words[0].text) in _OPENERS:
-        return False
-    verb = next((at for at, word in enumerate(words) if word.tag == "v"), len(words))
-    return any(word.tag in _SUBJECTS for word in words[:verb])
-
-
 def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Headline]:
     """Of any length up to LONGEST."""
     preamble = preamble_length(clauses)
@@ -137,7 +128,7 @@ def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> 
         opening = clauses[first]
         points_back = bool(POINTS_BACK.match(opening.said)) and (number > 0 or first > preamble)
         flaws = opening.is_preamble + points_back + (not may_start_at(clauses, first))
-        flaws += not _has_subject(opening)
+        flaws += not opening.has_subject
         for end in range(first + 1, min(first + _MOST_CLAUSES, len(clauses)) + 1):
             tokens = [token for clause in clauses[first:end] for token in clause.tokens]
             if len(tokens) > LONGEST + 10:
@@ -165,7 +156,7 @@ def phrase_headline(sentence: Sentence, clauses: Sequence[Clause]) -> str:
     whole = [
         end
         for end in ends
-        if tokens[end - 1].tag in _SUBJECTS
+        if tokens[end - 1].tag in SUBJECTS
         and following[end - 1] in _BEFORE_VERBS | {"w", "c"}
         and len(spoken(_written(sentence, tokens[:end]))) >= SHORTEST
     ]

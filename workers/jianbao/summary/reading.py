@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from jianbao.arrays import Floats
-from jianbao.collection.retrieval import Retrieved, retrieve
+from jianbao.collection.retrieval import RETRIEVAL, Retrieved, retrieve
 from jianbao.collection.snapshot import Snapshot
-from jianbao.collection.terms import Terms, Unit, terms_in, units_of
+from jianbao.collection.terms import UNITS, Terms, Unit, WordCutter, terms_in, units_of
 from jianbao.messages import Sentence
+from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
+from jianbao.summary.clauses import Clause, clauses_of
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,10 @@ class Reading:
         return self._bags[unit]
 
     @cached_property
+    def clauses(self) -> list[list[Clause]]:
+        return [clauses_of(sentence) for sentence in self.sentences]
+
+    @cached_property
     def idf(self) -> Floats:
         """Of the vocabulary of words."""
         return self.snapshot.idf("words", self.bag("words").vocabulary)
@@ -61,3 +67,16 @@ class Reading:
         """Each sentence is a query."""
         queries = {u: self.bag(u).sequences for u in units_of(self.options.retrieval_terms)}
         return retrieve(self.snapshot, queries, self._retrieval_weights, self.options.retrieved)
+
+
+class Reader:
+    def __init__(self, options: Options) -> None:
+        self._options, self._cut = options, WordCutter()
+        trained = ModelFolder(options.models).load(RETRIEVAL)
+        self._weights: dict[str, Floats] = {
+            unit: trained[f"{unit}.{options.retrieval_weights}"] for unit in UNITS
+        }
+
+    def read(self, sentences: Sequence[Sentence], snapshot: Snapshot) -> Reading:
+        words = [self._cut(sentence.text) for sentence in sentences]
+        return Reading(sentences, words, snapshot, self._options, self._weights)

@@ -19,8 +19,10 @@ from jianbao.pos.classic import POS_HMM, POS_RERANKER
 from jianbao.pos.dictionary import DICTIONARY, open_segmenter
 from jianbao.punctuation.classic import MARK_LM, MARK_STUMPS, ClassicPunctuator
 from jianbao.punctuation.prosody import PROSODY
+from jianbao.stories.seams import SEAM_MODEL, SUBJECTS, Subjects
+from jianbao.summary.ranker import RANKER
 from jianbao.text.marks import CLAUSE_END
-from jianbao.training import marks, taggers
+from jianbao.training import marks, ranker, seams, taggers
 from jianbao.training.collection import train_background, train_retrieval
 from jianbao.training.corpus import Record, articles, documents
 from jianbao.training.noise import with_numbers_spelled
@@ -30,6 +32,7 @@ from jianbao.training.tagged import MarkCondition, TaggedSentence, tagged_senten
 
 # Past this, more text of one corpus costs more in time and size than it gives.
 MOST_CHARACTERS = {"newscasts": 9_000_000, "articles": 1_700_000}
+MOST_SUMMARIZED = {"newscasts": 1_400_000, "articles": 2_200_000}
 _RETRIEVAL_DOCUMENTS, _RETRIEVAL_QUERIES = 3000, 400
 # Statistics of fewer documents would be worse than the shipped ones.
 _FEWEST_DOCUMENTS = 200
@@ -48,15 +51,16 @@ class Trainer:
             line for records in self.corpora.values() for line in articles(records) if has(line)
         ]
 
+    @staticmethod
+    def _latest(records: Sequence[Record], limits: Mapping[str, int]) -> list[Record]:
+        most = limits["newscasts" if records[0].stories else "articles"]
+        latest = articles(records)[::-1]
+        sizes = accumulate((len(line.text) for line in latest), initial=0)
+        return latest[: len(list(takewhile(most.__gt__, sizes)))][::-1]
+
     def _capped(self) -> list[Record]:
-        """The latest lines of each corpus."""
-        lines = []
-        for records in self.corpora.values():
-            most = MOST_CHARACTERS["newscasts" if records[0].stories else "articles"]
-            latest = articles(records)[::-1]
-            sizes = accumulate((len(line.text) for line in latest), initial=0)
-            lines += latest[: len(list(takewhile(most.__gt__, sizes)))][::-1]
-        return lines
+        corpora = self.corpora.values()
+        return [line for records in corpora for line in self._latest(records, MOST_CHARACTERS)]
 
     def _tagged(self, lines: Sequence[Record], *more: TaggedSentence) -> list[TaggedSentence]:
         sentences = [*tagged_sentences(lines, open_segmenter(self.models)), *more]
@@ -110,6 +114,23 @@ class Trainer:
         if len(texts) >= _FEWEST_DOCUMENTS:
             self.models.save(BACKGROUND, train_background(list(map(WordCutter(), texts))))
         return len(texts) >= _FEWEST_DOCUMENTS
+
+    def breaks(self) -> bool:
+        newscasts = [line for records in self.corpora.values() for line in records if line.stories]
+        if len(stories := articles(newscasts)) >= _FEWEST_DOCUMENTS:
+            subjects = seams.train_subjects(stories)
+            model = seams.train_seams(seams.seam_lessons(newscasts, Subjects(subjects)))
+            self.models.save(SUBJECTS, subjects)
+            self.models.save(SEAM_MODEL, model)
+        return len(stories) >= _FEWEST_DOCUMENTS
+
+    def ranker(self) -> bool:
+        latest = (self._latest(records, MOST_SUMMARIZED) for records in self.corpora.values())
+        heard = [article for lines in latest for article in ranker.as_heard(lines)]
+        if len(heard) >= _FEWEST_DOCUMENTS:
+            read = ranker.readings(heard, Options(models=self.models.folder))
+            self.models.save(RANKER, ranker.train_ranker([ranker.ranker_lesson(*r) for r in read]))
+        return len(heard) >= _FEWEST_DOCUMENTS
 
     def retrieval(self) -> bool:
         cut = WordCutter()

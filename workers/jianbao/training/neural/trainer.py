@@ -1,9 +1,11 @@
 """Makes the neural engine from corpora, or fine-tunes the one that a folder has."""
 
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from hashlib import blake2b
 
+import msgspec
 import onnx
 import torch
 
@@ -26,12 +28,13 @@ FINE_TUNING = (3.0, 3e-4)
 def train_network(
     corpora: Mapping[str, Sequence[Record]],
     models: ModelFolder,
-    work: Path,
     from_scratch: bool,
     epochs: float | None,
     seed: int,
 ) -> None:
-    """`work` keeps the encoder's features and the checkpoint, so that a run can be resumed."""
+    """Features and checkpoints wait in the folder until the end, so that a run can be resumed."""
+    asked = msgspec.json.encode([corpora, from_scratch, epochs, seed])
+    work = models.folder / f"unfinished-{blake2b(asked, digest_size=4).hexdigest()}"
     torch.manual_seed(seed)
     if from_scratch:
         models.save(TOKENS, {"tokens": pack_words(write_encoder(models.folder / ENCODER))})
@@ -53,3 +56,4 @@ def train_network(
     trained = {name: value.numpy() for name, value in head.state_dict().items()}
     (models.folder / HEAD).write_bytes(head_graph(trained).SerializeToString())
     models.register(HEAD)
+    shutil.rmtree(work)

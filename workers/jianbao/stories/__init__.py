@@ -1,0 +1,1 @@
+"""Where stories begin and end, and which of them are not news."""

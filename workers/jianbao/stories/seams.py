@@ -1,0 +1,107 @@
+"""How likely a story is to end between two stretches of bare speech, by wording and subject."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from jianbao.arrays import Floats, Keys
+from jianbao.hashing import character_keys, combine, find, shorten, unpack_sorted
+from jianbao.model_folder import Arrays, ModelFolder
+from jianbao.perceptron import Perceptron, Rows, bucketed
+from jianbao.text.numbers import NUMERALS
+
+SEAM_MODEL, SUBJECTS = "seams.npz", "subjects.npz"
+# Spoken characters on each side. The right side sets how late a break is decided.
+LEFT, RIGHT = 600, 80
+BUCKETS = 1 << 17
+UNSEEN_RARITY = 8.0
+
+_NUMBER = re.compile(rf"(?:百分之)?[\d{NUMERALS}]+(?:点[{NUMERALS}]+)?")
+_SPANS = (40, 120, 300, LEFT)
+_NEAR, _OPENING = 30, 25
+# Each pair of characters is marked by its zone, counted outwards from the seam.
+_ZONES = np.concatenate(
+    [
+        np.digitize(np.arange(_NEAR)[::-1], [1, 2, 4, 10]) + 1,
+        np.digitize(np.arange(RIGHT), [1, 2, 4, 10, 25]) + 10,
+    ]
+).astype(np.uint64)
+
+
+@dataclass(frozen=True, slots=True)
+class Sides:
+    """Folded, spoken characters, and the lengths of the open story and of the one before."""
+
+    left: str
+    right: str
+    story: int
+    last_story: int
+
+
+def plain(said: str) -> str:
+    """The same for a number or a date however it was written."""
+    return _NUMBER.sub("0", said).replace("0号", "0日")
+
+
+def pair_keys(said: str) -> Keys:
+    keys = character_keys(said)
+    return combine(keys[:-1], keys[1:])
+
+
+class Subjects:
+    """For pairs of characters: how rare each is, and a vector of the subjects that it goes with."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._keys = unpack_sorted(arrays["keys"])
+        self._rarity, self._vectors = arrays["rarity"], arrays["vectors"]
+
+    def of(self, pairs: Keys) -> tuple[Floats, Floats]:
+        rows, found = find(self._keys, shorten(pairs))
+        rarity = np.where(found, self._rarity[rows], np.float32(UNSEEN_RARITY))
+        return rarity, self._vectors.take(rows, axis=0) * (rarity * found)[:, None]
+
+
+def _directions(masks: Floats, vectors: Floats) -> Floats:
+    sums = masks @ vectors
+    directions: Floats = sums / np.sqrt((sums**2).sum(axis=1, keepdims=True) + 1)
+    return directions
+
+
+def _cohesion(left: Keys, right: Keys, story: int, subjects: Subjects) -> Floats:
+    """How much of the right side, and of its opening, was said or is akin to each span before."""
+    rarity, vectors = subjects.of(np.concatenate([left, right]))
+    same = right[:, None] == left[::-1]
+    last_said = np.where(same.any(axis=1), same.argmax(axis=1), 2 * LEFT)
+    spans = np.array([*_SPANS, min(story, LEFT)])[:, None]
+    behind = (np.arange(len(left))[::-1] < spans).astype(np.float32)
+    ahead = (np.arange(len(right)) < np.array([[_OPENING], [RIGHT]])).astype(np.float32)
+    akin = _directions(behind, vectors[: len(left)]) @ _directions(ahead, vectors[len(left) :]).T
+    weights = ahead * rarity[len(left) :] ** 2
+    repeated = (last_said < spans) @ weights.T / weights.sum(axis=1)
+    rarest = ((last_said < spans) * rarity[len(left) :]).max(axis=1)
+    return np.concatenate([akin.ravel(), np.sqrt(repeated.ravel()), rarest])
+
+
+def seam_row(sides: Sides, subjects: Subjects) -> Rows:
+    left, right = plain(sides.left).rjust(_NEAR + 2), plain(sides.right).ljust(6)
+    left_pairs, right_pairs = pair_keys(left), pair_keys(right)
+    story = sides.story * len(left) // max(len(sides.left), 1)
+    lengths = np.log1p([min(sides.story, 2000), min(sides.last_story, 2000), len(sides.right)])
+    numbers = np.concatenate([_cohesion(left_pairs, right_pairs, story, subjects), lengths])
+    near = np.concatenate([left_pairs[-_NEAR:], right_pairs[:RIGHT]])
+    edge = near[_NEAR - 3 : _NEAR + 3]
+    runs = combine(edge[[0, 1, 3, 3]], edge[[2, 2, 4, 5]])
+    keys = np.concatenate([runs, combine(near, _ZONES[: len(near)])])
+    features = np.zeros(len(runs) + len(_ZONES), dtype=np.int32)
+    features[: len(keys)] = bucketed(keys, BUCKETS)
+    return Rows(numbers[None].astype(np.float32), features[None])
+
+
+class SeamModel:
+    def __init__(self, models: ModelFolder) -> None:
+        self._subjects = Subjects(models.load(SUBJECTS))
+        self._network = Perceptron(models.load(SEAM_MODEL))
+
+    def log_odds(self, sides: Sides) -> float:
+        return float(self._network.log_odds(seam_row(sides, self._subjects))[0, 0])

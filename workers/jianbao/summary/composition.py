@@ -1,0 +1,99 @@
+"""Composes the default summary: the extracts that are worth most together, and read well."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jianbao.arrays import Floats
+from jianbao.summary.extracts import Extract
+from jianbao.summary.ranker import Worth
+from jianbao.summary.selection import Length, repeats
+
+OPENINGS_TRIED = 5
+# An extract pays for this many more characters than it has, which keeps scraps out.
+_CHARACTERS_FOR_A_CUT = 12
+# An extract that says this much less for its length than the summary so far is only padding.
+_PADDING = 0.3
+_SHORTEST_PART = 12
+_BROKEN_OFF, _CUT, _SECOND_HALF = 0.6, 0.97, 0.93
+
+
+def _appeal(extract: Extract) -> float:
+    if extract.is_whole:
+        return 1 if extract.ends_well else _BROKEN_OFF
+    if len(extract.said) < _SHORTEST_PART:
+        return 0
+    return (_SECOND_HALF if extract.starts_late else _CUT) * (
+        1 if extract.ends_well else _BROKEN_OFF
+    )
+
+
+class Composer:
+    def __init__(self, extracts: Sequence[Extract], worth: Worth, length: Length) -> None:
+        self._extracts, self._worth, self._length = extracts, worth, length
+        pairs = worth.pairs
+        self._sentences = np.array([extract.sentence for extract in extracts])
+        self._sizes = np.array([len(extract.said) for extract in extracts])
+        self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
+        self._appeal = np.array([_appeal(extract) for extract in extracts])
+        self._leans = np.array([extract.points_back for extract in extracts])
+        owners = pairs.sentence_starts.searchsorted(np.arange(len(pairs.at)), side="right")
+        # A pair that a sentence has several times shares its worth among them.
+        _, kinds, counts = np.unique(
+            owners * len(pairs.keys) + pairs.at, return_inverse=True, return_counts=True
+        )
+        self._shares = 1 / counts[kinds]
+
+    def _gains(self, remaining: Floats) -> Floats:
+        before = np.append(0, np.cumsum(remaining[self._worth.pairs.at] * self._shares))
+        worth = before[self._starts + self._sizes - 1] - before[self._starts]
+        gains: Floats = (worth + 1e-6) * self._appeal
+        return gains
+
+    def _completed(self, first: int) -> tuple[float, list[Extract]]:
+        """Adds the extract that says most for its length, while there is room."""
+        remaining, room = self._worth.in_summary.copy(), self._length.characters
+        chosen: list[Extract] = []
+        free, supported = self._appeal > 0, ~self._leans
+        total, best, gains = 0.0, first, self._gains(remaining)
+        while True:
+            extract, start = self._extracts[best], self._starts[best]
+            free[best] = False
+            if not repeats(extract, chosen):
+                chosen.append(extract)
+                total, room = total + gains[best], room - len(extract.said)
+                remaining[self._worth.pairs.at[start : start + len(extract.said) - 1]] = 0
+                free &= self._sentences != extract.sentence
+                supported |= (self._sentences == extract.sentence + 1) & extract.ends_sentence
+                gains = self._gains(remaining)
+            fits = free & (self._sizes <= room)
+            if self._length.sentences:
+                merits = (gains + 1000 * supported) * fits * (len(chosen) < self._length.sentences)
+            else:
+                least = _PADDING * total / (self._length.characters - room)
+                merits = gains / (self._sizes + _CHARACTERS_FOR_A_CUT)
+                merits *= fits & supported & (gains >= least * self._sizes)
+            if merits[best := int(merits.argmax())] <= 0:
+                return total, chosen
+
+    def best(self) -> list[Extract]:
+        gains = self._gains(self._worth.in_summary)
+        gains *= (self._sizes <= self._length.characters) & ~self._leans
+        tried = {
+            first: None
+            for merits in (gains, gains / (self._sizes + _CHARACTERS_FOR_A_CUT))
+            for first in np.argsort(-merits, kind="stable")[:OPENINGS_TRIED].tolist()
+            if merits[first] > 0
+        }
+        return max(map(self._completed, tried), key=lambda found: found[0], default=(0, []))[1]
+
+
+def compose(options: Sequence[Sequence[Extract]], worth: Worth, length: Length) -> list[Extract]:
+    """`options` has each sentence's extracts, the whole one first."""
+    if length.sentences:
+        extracts = [whole for whole, *_ in options]
+        news = [extract for extract in extracts if not extract.is_lead_in]
+        extracts = news if len(news) >= length.sentences else extracts
+    else:
+        extracts = [e for extracts in options for e in extracts if not e.is_lead_in]
+    return Composer(extracts, worth, length).best() if extracts else []

@@ -1,0 +1,70 @@
+"""Learns what editors put in summaries and titles."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from jianbao.collection.store import Collection
+from jianbao.messages import Document, Sentence
+from jianbao.model_folder import Arrays
+from jianbao.options import Options
+from jianbao.stages.names import NamesStage
+from jianbao.stages.pos import PosStage
+from jianbao.summary.ranker import BUCKETS, appear_in, pair_rows, pairs_of
+from jianbao.summary.reading import Reader, Reading
+from jianbao.text.atoms import spoken
+from jianbao.text.marks import written_sentences
+from jianbao.training.corpus import Record
+from jianbao.training.noise import with_numbers_spelled
+from jianbao.training.perceptron import Lesson, train_perceptron
+
+# A programme's name before a title, or a column's after it, is no part of the headline.
+_RUBRIC = re.compile(r"^【[^】]*】| - .{2,10}$")
+# Quotes and brackets are not heard.
+_UNHEARD = re.compile(r"[“”‘’「」『』《》〈〉（）()\"]")
+# Users' collections have any size, so the ranker sees one grow from nothing, again and again.
+_COLLECTION_STORIES = 600
+
+
+def _spelled(text: str) -> str:
+    return with_numbers_spelled(Record(text)).text
+
+
+def as_heard(articles: Iterable[Record]) -> Iterator[Record]:
+    """Every fifth has its numbers spelled out. A newscast's titles stand in for summaries."""
+    for number, article in enumerate(articles):
+        written = _spelled if number % 5 == 4 else str
+        title = _RUBRIC.sub("", article.title or "")
+        summaries = [text for text in article.summaries or [title] if spoken(text)]
+        if summaries and spoken(article.text):
+            text = written(_UNHEARD.sub("", article.text))
+            yield Record(text, title=title and written(title), summaries=[*map(written, summaries)])
+
+
+def readings(articles: Iterable[Record], options: Options) -> Iterator[tuple[Record, Reading]]:
+    options = replace(options, engine="classic")
+    tagger, finder, reader = PosStage(options), NamesStage(options), Reader(options)
+    for number, article in enumerate(articles):
+        if number % _COLLECTION_STORIES == 0:
+            collection = Collection(options)
+        sentences = [finder.find(tagger.tag(Sentence(s))) for s in written_sentences(article.text)]
+        yield article, reader.read(sentences, collection.snapshot())
+        collection.apply([Document(id=str(number), text=article.text)])
+
+
+def ranker_lesson(article: Record, reading: Reading) -> Lesson:
+    pairs = pairs_of(reading)
+    rows = pair_rows(reading, pairs)
+    in_title = (
+        appear_in(pairs, [article.title]) if article.title else np.full(len(pairs.keys), np.nan)
+    )
+    targets = np.stack([appear_in(pairs, article.summaries), in_title], axis=1)
+    return Lesson(
+        replace(rows, numbers=rows.numbers.astype(np.float16)), targets.astype(np.float16)
+    )
+
+
+def train_ranker(lessons: Sequence[Lesson]) -> Arrays:
+    return train_perceptron(lessons, BUCKETS, epochs=3, embedding_rate=0.04, dropout=0.25)
