@@ -42,8 +42,8 @@ def timed(texts, pause):
         start += pause
 
 
-def test_each_item_of_a_round_up_is_a_story_with_no_times(stories, engine):
-    found = stories(BRIDGE + RICE + QUAKE, engine=engine)
+def test_each_item_of_a_round_up_is_a_story_with_no_times(stories):
+    found = stories(BRIDGE + RICE + QUAKE)
     assert [said(story) for story in found] == [BRIDGE, RICE, QUAKE]
     assert [story.closed_by for story in found] == ["subject", "subject", "end"]
 
@@ -132,7 +132,7 @@ def test_drafts_come_every_30_seconds_under_the_storys_id(engine):
     for segment in timed([BRIDGE, RICE, QUAKE] * 2, pause=0.5):
         assert not pipeline.feed(Segment("a", **segment))
     [story] = pipeline.flush()
-    assert [(draft.id, draft.number) for draft in drafts] == [(story.id, n) for n in (1, 2, 3)]
+    assert [(draft.id, draft.number) for draft in drafts] == [(story.id, n) for n in (1, 2, 3, 4)]
     assert "青云大桥" in drafts[0].summary
 
 

@@ -14,7 +14,7 @@ from jianbao.options import Options
 from jianbao.stages.sentences import Ended
 from jianbao.stages.tape import Tape
 from jianbao.stories.seams import LEFT, RIGHT, SeamModel, Sides
-from jianbao.stories.verdict import Sound, break_odds, by_cue
+from jianbao.stories.verdict import NEAR, Sound, break_odds, by_cue
 from jianbao.text.atoms import spoken
 from jianbao.text.scripts import fold
 
@@ -92,16 +92,21 @@ class BreakFinder:
             seams.story += len(seam.said)
             if not right:
                 continue
-            heard_there = tape.cues(seam.offset, tape.next_speech(seam.offset, heard))
-            pause = (heard_there.pause or 0) / self._options.pause_seconds
-            sound = Sound(pause, seams.pauses_show, heard_there.speaker_change)
-            seams.pauses_show |= pause >= 1
+            sound = self._sound(tape, seam.offset, seam.offset + len(following), seams.pauses_show)
+            seams.pauses_show |= sound.pause >= 1
             if self._is_break(Sides(seams.left, right, seams.story, seams.last_story), seam, sound):
                 seams.parts -= seam.parts
                 for later in seams.waiting:
                     later.parts -= seam.parts
                 seams.story, seams.last_story = 0, seams.story
-                yield "pause" if pause >= 1 else "subject", seams.parts
+                yield "pause" if sound.pause >= 1 else "subject", seams.parts
+
+    def _sound(self, tape: Tape, offset: int, heard: int, pauses_show: bool) -> Sound:
+        begins = tape.next_speech(offset, heard)
+        cues = tape.cues(offset, begins)
+        follows = self.is_long(tape.longest_pause(begins, min(begins + NEAR, heard)))
+        pause = (cues.pause or 0) / self._options.pause_seconds
+        return Sound(pause, pauses_show, cues.speaker_change, follows)
 
     def _is_break(self, sides: Sides, seam: Seam, sound: Sound) -> bool:
         if (cued := by_cue(sides, sound)) is not None or not self._model:

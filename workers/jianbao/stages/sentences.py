@@ -19,8 +19,10 @@ from jianbao.punctuation import UNDECIDED, Prediction, Punctuator
 from jianbao.punctuation.decision import choose_marks, closing_mark, deference, open_gaps
 from jianbao.punctuation.prosody import Cues, Prosody
 from jianbao.stages.tape import Tape
+from jianbao.stories.cues import edges_in, gaps_inside
 from jianbao.text.atoms import ATOM, HAN, Span, atom_keys, gaps_after
 from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
+from jianbao.text.words import shape
 
 CONTEXT = 12
 WINDOW = 96
@@ -29,6 +31,7 @@ LOOKAHEAD = 16
 _FEWEST_ATOMS = 2 * LOOKAHEAD
 _LONG_SENTENCE = 160
 _SPARSE_SPACES = 0.2
+_SET_PHRASE = 8.0  # log odds
 _IDLE_SPACE = re.compile(
     rf"(?<=[{HAN}\u3000-\u303f\uff00-\uff20]) | (?=[{HAN}\u3000-\u303f\uff00-\uff20])"
 )
@@ -146,6 +149,9 @@ class SentenceMaker:
     ) -> tuple[list[Mark], Bools]:
         odds = np.log(said.marks + 1e-12) + self._sound(tape, window)
         odds[:, 1:] += deference(given, len(progress.clause))[:, None]
+        words = shape(window.keys)
+        odds[[edge - 1 for edge in edges_in(words) if edge], Mark.STOP] += _SET_PHRASE
+        odds[[gap - 1 for gap in gaps_inside(words)], Mark.NONE] += _SET_PHRASE
         allowed = said.word_ends & open_gaps(window.keys, window.gaps)
         chosen = choose_marks(softmax(odds), allowed, self._options)
         return [came or mark for came, mark in zip(given, chosen, strict=True)], allowed

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import blake2b
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -161,6 +162,10 @@ class Tape(Struct):
         if left.is_word and left.start is not None and left.end is not None:
             cues.seconds_per_character = max(left.end - left.start, 0) / (left.until - left.at)
         return cues
+
+    def longest_pause(self, start: int, end: int) -> float:
+        timings = self.timings[_index(self.timings, start) : _index(self.timings, end - 1) + 1]
+        return max((left.pause_before(right) or 0 for left, right in pairwise(timings)), default=0)
 
     def source(self, channel: str, at: int, until: int, start: float | None) -> Source:
         first, last = self.segment_at(at), self.segment_at(until - 1)

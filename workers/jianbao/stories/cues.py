@@ -24,7 +24,8 @@ RUNDOWN = re.compile(
     "(?:今天|今晚|本期|本次|这次|这一?节)的?(?:新闻|节目){0,2}的?(?:主要|内容提要|新闻提要|提要|要闻)"
     "|(?:今天|今晚|本期|本次|这次|这一?节)的?(?:新闻联播|新闻|节目){0,2}的?主要(?:内容|新闻)[有是包]|(?:内容|新闻)提要"
 )
-RUNDOWN_END = re.compile("(?:[看听注是绍]|今天的|新闻的)详细的?(?:报道|内容|新闻|消息)$")
+_IN_DETAIL = "(?:[看听注是绍]|今天的|新闻的)详细的?(?:报道|内容|新闻|消息)"
+RUNDOWN_END = re.compile(f"{_IN_DETAIL}$")
 _LINK = (
     "(?:好的?)?(?:下面|接下来|以下|现在|再|最后|继续)(?:我们|让我们|请|一起|再|继续|就)*"
     "(?:来?看|来?关注|来了解|为您播报|把目光转向)(?:一下)?"
@@ -36,6 +37,12 @@ SIGN_OFF = re.compile(
     "(?:今天|今晚|本期|本次|这次|这一?节)的?.{0,10}?(?:播送完[了毕]|就?到这[里儿]|到此结束|就是这[些样]|为您播[送报]到)"
     "|以上就?是(?:今天|今晚|本期|本次|这一?节)|(?:感谢|谢谢)(?:[你您]|各位|大家)?的?收[看听])"
 )
+_OPENS = re.compile(
+    f"(?=首先|下面|接下来|今天的|本期|本次)(?:{RUNDOWN.pattern}|{_LINK}|{SIGN_OFF.pattern})"
+)
+_CLOSES = re.compile(
+    f"(?:下面|以下|接下来).{{0,4}}{_IN_DETAIL}|(?:下面|接下来).{{0,4}}看一组.{{0,4}}(?:快讯|简讯)"
+)
 COMMERCIAL_BREAK = re.compile(
     "广告(?:之后|过后|回来)|(?:进|插播|是)一?段广告|不要走开|稍后(?:回来|继续)|(?:冠名|赞助|特约)播出"
 )
@@ -44,3 +51,14 @@ SALES_TALK = re.compile(
     f"|仅[售需]{_N}|只[要需]{_N}[元块]|买{_N}[送赠]{_N}|限时(?:特[价惠]|优惠|抢购)|(?:均有|有)售|请认准|就选|免费试用|包邮"
     "|(?:按|遵).{0,10}(?:医嘱|药师指导)|数量有限|先到先得|值得(?:拥有|信赖)|[你您]还在|还等什么|全场.{1,3}折"
 )
+
+
+def edges_in(said: str) -> set[int]:
+    """Where a presenter's set phrase begins or ends a sentence."""
+    edges = {found.start() for found in _OPENS.finditer(said)}
+    return edges | {found.end() for found in _CLOSES.finditer(said)}
+
+
+def gaps_inside(said: str) -> list[int]:
+    """Where a mark would break up a set phrase."""
+    return [at for found in _CLOSES.finditer(said) for at in range(found.start() + 1, found.end())]

@@ -1,6 +1,7 @@
 """Weighs all that is known of one sentence end: a presenter's cues, the models, and the sound."""
 
 from dataclasses import dataclass
+from math import inf
 
 from jianbao.stories import cues
 from jianbao.stories.kinds import is_greeting, opens_rundown, opens_sign_off
@@ -14,8 +15,10 @@ _LONG_PAUSE, _EACH_FURTHER_PAUSE, _NEARLY_LONG = 3.0, 3.0, 1.0
 _NO_PAUSE = -2.0
 _SPEAKER_CHANGE = 0.7
 _LITTLE_TEXT = -2.5
+# The models know one programme, and are too sure of themselves on others.
+_TRUST_AGAINST_A_PAUSE = 0.7
 
-_FEWEST_CHARACTERS = 30
+NEAR = 30  # characters
 _LONGEST_RUNDOWN, _LONGEST_SIGN_OFF, _LONGEST_GREETING, _LONGEST_LINK = 550, 120, 100, 24
 
 
@@ -26,6 +29,7 @@ class Sound:
     pause: float
     pauses_show: bool
     speaker_change: bool
+    long_pause_follows: bool
 
     @property
     def log_odds(self) -> float:
@@ -44,11 +48,12 @@ def by_cue(sides: Sides, sound: Sound) -> bool | None:
             sound.pause >= 1 and not cues.RUNDOWN_END.search(right[:10])
         )
     if sides.story <= _LONGEST_GREETING and is_greeting(story):
-        return bool(cues.RUNDOWN.match(right)) or not cues.PLEASANTRIES.match(right)
+        pleasantries = cues.PLEASANTRIES.finditer(story + right)
+        return not any(found.start() <= len(story) < found.end() for found in pleasantries)
     if cues.GREETING.match(right) and (sound.pause >= 1 or cues.SIGN_OFF.search(story[-60:])):
         return True
     if sides.story <= _LONGEST_SIGN_OFF and opens_sign_off(story):
-        return None if sound.pause >= 1 and len(right) > _FEWEST_CHARACTERS else False
+        return None if sound.pause >= 1 and len(right) > NEAR else False
     if sides.story <= _LONGEST_LINK and cues.LINK_END.search(story):
         return False  # a link belongs to what it announces
     if cues.LINK_END.search(story[-_LONGEST_LINK:]) or cues.COMMERCIAL_BREAK.search(story[-6:]):
@@ -58,10 +63,14 @@ def by_cue(sides: Sides, sound: Sound) -> bool | None:
 
 
 def break_odds(model: SeamModel, sides: Sides, by_network: float | None, sound: Sound) -> float:
-    if min(len(sides.left), len(sides.right)) < _FEWEST_CHARACTERS:
+    if sound.pause < 1 and (sound.long_pause_follows or sides.story < NEAR):
+        return -inf  # the pause close by is the better place
+    if min(len(sides.left), len(sides.right)) < NEAR:
         return _LITTLE_TEXT + sound.log_odds
     odds = model.log_odds(sides)
     if by_network is None:
-        return odds + _ALONE_BIAS + sound.log_odds
-    own, network, bias = _WITH_NETWORK
-    return own * odds + network * by_network + bias + sound.log_odds
+        odds += _ALONE_BIAS
+    else:
+        own, network, bias = _WITH_NETWORK
+        odds = own * odds + network * by_network + bias
+    return odds * (_TRUST_AGAINST_A_PAUSE if sound.pause >= 1 else 1) + sound.log_odds

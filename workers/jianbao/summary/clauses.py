@@ -15,7 +15,9 @@ _DEPTH = dict.fromkeys("“「『（(《【", 1) | dict.fromkeys("”」』）)�
 PREDICATES = frozenset(("v", "a", "i", "l", "z"))
 SUBJECTS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng", "q"))
 TIME_TAGS = ("t", "Tg")
-_OPENERS = frozenset(("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正"))
+_OPENERS = frozenset(
+    ("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正", "努力")
+)
 
 _N = rf"[\d{NUMERALS}]+"
 _WHEN = (
@@ -33,12 +35,18 @@ LEAD_IN = re.compile(
 _LINK = re.compile("此外|另外|同时|与此同时|据了解|据悉|据介绍|那么|好的?|嗯+|呃+|另一方面")
 
 REPORTS = re.compile(
-    "(?:表示|指出|强调|认为|说|称|宣布|显示|表明|透露|报道|介绍|获悉|了解到|提出|警告|呼吁|要求|写道|发现|证实"
+    "(?:表示|指出|强调|认为|说|称|宣布|显示|表明|透露|报[道导]|指|指称|坦言|直言|发文|刊文|通报|披露|介绍|获悉|了解到|提出|警告|呼吁|要求|写道|发现|证实"
     "|表态|承认|消息|声明|提到|重申|预计|估计|相信|希望|建议|回应|补充|解释|批评|指控|担心|怀疑|质疑|形容|感叹|告诉.{1,8})道?$"
 )
-SOURCE_NOTE = re.compile(
-    "(?:记者|总台记者).*(?:获悉|了解到)|.*(?:数据|统计)显示|(?:根?据).*(?:报道|消息|统计|介绍|通报)"
+_SOURCE_NOTE = re.compile(
+    "(?:记者|总台记者).*(?:获悉|了解到)|.*(?:数据|统计)显示|[另根]?据.*(?:报[道导]|消息|统计|介绍|通报)[称说]?"
+    "|据?.{2,4}[社报台网](?:今天)?(?:报[道导]|消息|报[道导]?[称说]|[称说])"
 )
+# Clauses that only set the scene.
+SETTING = re.compile(
+    "(?:随着|为了|面对|作为|继(?!续)).*|在.*(?:之际|同时|背景下|[帮推带][助动]下)|受.*影响|与此同时"
+)
+_SAYS = re.compile("表示|认为|[声宣]称|指控|指责|警告|[^名简俗堪号职]称(?![为号赞作])|^根?据")
 _SUBORDINATE = re.compile(
     "^(?:而|但是?|并且?|其中)?(?:随着|为了|为(?!期)|当(?![地天日前局年晚时选])|根据|据|对于|对此|关于|针对|除了?|自从?|截至|截止|作为|通过"
     "|经过|按照|依据|继(?!续)|面对|围绕|应|受|相比|鉴于|至于|得益于|依托|凭借|经(?![济营]))"
@@ -56,7 +64,7 @@ _OPEN_ENDED = re.compile(
 _OPEN_TAGS = frozenset(("f", "p", "c", "d"))
 POINTS_BACK = re.compile(
     "^(?:他|她|它|其(?!实)|该|此(?!前)|这(?![几两]天)|那|但|而|不过|然而|可是|却|因此|所以|于是|也|还|并|且|又|对此|为此|对于[这此]|随后|之后|后者|前者|上述"
-    "|双方|两[人国者]|否则|同样|相反|尽管如此|由此|从而|另一|我(?![国军省市县区])|就[此这]|在[此这]|有关的?[这此]|以及|包括)"
+    "|双方|两[人国者]|否则|同样|相反|尽管如此|由此|从而|另|同比|环比|较[上去]|比[上去]|我(?![国军省市县区])|就[此这]|在[此这]|有关的?[这此]|以及|包括)"
 )
 
 
@@ -89,7 +97,7 @@ class Clause:
         words = [word for word in self.words if word.tag not in TIME_TAGS]
         if (
             not words
-            or words[0].tag in ("p", "c", "v", "f", "u")
+            or words[0].tag in ("p", "c", "v", "f", "u", "ad", "an", "vd")
             or fold(words[0].text) in _OPENERS
         ):
             return False
@@ -148,11 +156,17 @@ def may_end_after(clauses: Sequence[Clause], count: int) -> bool:
     )
 
 
-def may_start_at(clauses: Sequence[Clause], first: int) -> bool:
-    """Whether the clauses before `first` neither qualify nor attribute the rest."""
+def may_start_at(clauses: Sequence[Clause], first: int, in_headline: bool = False) -> bool:
+    """Whether the clauses before `first` neither qualify nor attribute the rest.
+
+    A headline may leave out which agency carried the news, but never who spoke.
+    """
     return not any(
-        _CONDITIONAL.search(clause.said)
-        or (REPORTS.search(clause.said) and not SOURCE_NOTE.fullmatch(clause.said))
+        not in_headline
+        if _SOURCE_NOTE.fullmatch(clause.said)
+        else _CONDITIONAL.search(clause.said)
+        or _SAYS.search(clause.said)
+        or REPORTS.search(clause.said)
         for clause in clauses[:first]
         if not clause.is_preamble
     )

@@ -11,11 +11,13 @@ from jianbao.summary.selection import Length, repeats
 
 OPENINGS_TRIED = 5
 # An extract pays for this many more characters than it has, which keeps scraps out.
-_CHARACTERS_FOR_A_CUT = 12
+_CHARACTERS_FOR_A_CUT = 6
 # An extract that says this much less for its length than the summary so far is only padding.
-_PADDING = 0.3
+_PADDING = 0.08
 _SHORTEST_PART = 12
-_BROKEN_OFF, _CUT, _SECOND_HALF = 0.6, 0.97, 0.93
+# The opening sets the scene for the rest, which pairs of characters do not show.
+_OPENING, _OPENING_WORTH = 110, 0.04
+_BROKEN_OFF, _CUT, _SECOND_HALF = 0.6, 0.97, 0.88
 
 
 def _appeal(extract: Extract) -> float:
@@ -32,6 +34,7 @@ class Composer:
     def __init__(self, extracts: Sequence[Extract], worth: Worth, length: Length) -> None:
         self._extracts, self._worth, self._length = extracts, worth, length
         pairs = worth.pairs
+        self._values = worth.in_summary + _OPENING_WORTH * (pairs.first < _OPENING)
         self._sentences = np.array([extract.sentence for extract in extracts])
         self._sizes = np.array([len(extract.said) for extract in extracts])
         self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
@@ -52,7 +55,7 @@ class Composer:
 
     def _completed(self, first: int) -> tuple[float, list[Extract]]:
         """Adds the extract that says most for its length, while there is room."""
-        remaining, room = self._worth.in_summary.copy(), self._length.characters
+        remaining, room = self._values.copy(), self._length.characters
         chosen: list[Extract] = []
         free, supported = self._appeal > 0, ~self._leans
         total, best, gains = 0.0, first, self._gains(remaining)
@@ -77,7 +80,7 @@ class Composer:
                 return total, chosen
 
     def best(self) -> list[Extract]:
-        gains = self._gains(self._worth.in_summary)
+        gains = self._gains(self._values)
         gains *= (self._sizes <= self._length.characters) & ~self._leans
         tried = {
             first: None

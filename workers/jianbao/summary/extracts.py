@@ -8,6 +8,7 @@ from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
     LEAD_IN,
     POINTS_BACK,
+    SETTING,
     Clause,
     may_end_after,
     may_start_at,
@@ -17,7 +18,7 @@ from jianbao.text.atoms import atom_spans, spoken
 from jianbao.text.marks import with_closing_stop
 from jianbao.text.scripts import fold
 
-_PROPER = ("nr", "ns", "nt")
+_NOUNS = ("n", "nr", "ns", "nt", "nz", "j")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +69,10 @@ def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: r
 def _starts_anew(clauses: Sequence[Clause], first: int) -> bool:
     """Whether a stop could have stood before this clause."""
     return (
-        clauses[first - 1].stands
+        (clauses[first - 1].stands or bool(SETTING.fullmatch(clauses[first - 1].said)))
         and clauses[first].has_subject
-        and any(word.tag in _PROPER for word in clauses[first].words[:2])
+        and (clauses[first].words[0].tag in _NOUNS or clauses[first].said.startswith("我国"))
+        and not POINTS_BACK.match(clauses[first].said)
         and may_start_at(clauses, first)
     )
 

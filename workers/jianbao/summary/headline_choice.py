@@ -8,9 +8,9 @@ from jianbao.summary.reading import Reading
 from jianbao.text.atoms import spoken
 from jianbao.text.scripts import fold
 
-SENTENCES_TRIED = 8
+SENTENCES_TRIED = 12
 _TITLE_PAIRS = 20
-_EACH_FLAW = 0.45
+_EACH_FLAW = 0.4
 
 
 def _merit(headline: Headline, in_title: dict[int, float]) -> float:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
     POINTS_BACK,
-    PREDICATES,
     SUBJECTS,
     TIME_TAGS,
     Clause,
@@ -24,6 +24,10 @@ _MOST_CLAUSES = 3
 _IN_TITLES = SUBJECTS - {"q", "s"} | {"b", "w"}
 _BEFORE_VERBS = frozenset(("v", "d", "p", "ad", "vd"))
 _ZONES = ("当地", "北京")
+_PLAINLY_SAYS = re.compile("(?:表示|指出|强调|认为|说|称|宣布|写道)$")
+_NOT_THEIR_WORDS = re.compile("引述|援引|引用|转述|发言人|否认|[不没未]|的.*的")
+_URGES = re.compile("[要将应愿]|必须|希望|我们")
+_PAIRED_SIGNS = re.compile(r"[“”「」《》（）()\[\]【】]")
 _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
 
 
@@ -32,12 +36,6 @@ class Headline:
     """`flaws` counts the ways in which it fails to stand alone."""
 
     text: str
-    tokens: Sequence[Token]
-    sentence: int
-    first_clause: int
-    clauses: int
-    trimmed: int
-    ends_sentence: bool
     flaws: int
 
 
@@ -121,26 +119,49 @@ def _trimmings(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     return versions
 
 
+def _speaker(sentence: Sentence, clause: Clause) -> str | None:
+    """The name, where a clause says only that somebody named, at some time and place, spoke."""
+    said = _PLAINLY_SAYS.search(clause.said)
+    if not said or _NOT_THEIR_WORDS.search(clause.said):
+        return None
+    subject = list(takewhile(lambda token: token.tag in _IN_TITLES, clause.tokens))
+    if not subject:
+        return None
+    last = next((t for t in subject[::-1] if t.tag != "w"), subject[-1])
+    named = [m for m in sentence.mentions if m.span[1] == last.end and m.type != "LOC"]
+    return named[0].text if named and len(subject) < len(clause.words) else None
+
+
+def _versions(sentence: Sentence, clauses: Sequence[Clause], first: int) -> Iterator[Headline]:
+    """Of one to three clauses from `first`."""
+    for end in range(first + 1, min(first + _MOST_CLAUSES, len(clauses)) + 1):
+        tokens = [token for clause in clauses[first:end] for token in clause.tokens]
+        if len(tokens) > LONGEST + 10:
+            return
+        ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
+        has_aside = any(clause.is_preamble or len(clause.said) < 3 for clause in clauses[first:end])
+        for kept in _trimmings(tokens):
+            if sum(len(token.text) for token in kept) <= LONGEST + 1:
+                text = _written(sentence, kept)
+                is_unpaired = len(_PAIRED_SIGNS.findall(text)) % 2
+                yield Headline(text, (not ends_well) + has_aside + is_unpaired)
+
+
 def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Headline]:
-    """Of any length up to LONGEST."""
+    """Of any length up to LONGEST. What somebody said may follow their name and a colon."""
     preamble = preamble_length(clauses)
     for first in range(preamble, len(clauses)):
         opening = clauses[first]
         points_back = bool(POINTS_BACK.match(opening.said)) and (number > 0 or first > preamble)
-        flaws = opening.is_preamble + points_back + (not may_start_at(clauses, first))
-        flaws += not opening.has_subject
-        for end in range(first + 1, min(first + _MOST_CLAUSES, len(clauses)) + 1):
-            tokens = [token for clause in clauses[first:end] for token in clause.tokens]
-            if len(tokens) > LONGEST + 10:
-                break
-            is_last = end == len(clauses)
-            ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
-            has_verb = any(token.tag in PREDICATES for token in tokens)
-            for kept in _trimmings(tokens):
-                if len(text := _written(sentence, kept)) <= LONGEST and spoken(text):
-                    flawed = flaws + (not ends_well) + (not has_verb)
-                    trimmed = len(tokens) - len(kept)
-                    yield Headline(text, kept, number, first, end - first, trimmed, is_last, flawed)
+        alone = points_back + (not opening.has_subject)
+        lacks = {"": alone + (not may_start_at(clauses, first, in_headline=True))}
+        if first and (speaker := _speaker(sentence, clauses[first - 1])):
+            is_theirs = may_start_at(clauses, first - 1, in_headline=True)
+            lacks[f"{speaker}："] = (0 if _URGES.match(opening.said) else alone) + (not is_theirs)
+        for version in _versions(sentence, clauses, first):
+            for name, flaws in lacks.items():
+                if len(name + version.text) <= LONGEST and spoken(version.text):
+                    yield Headline(name + version.text, flaws + version.flaws)
 
 
 def phrase_headline(sentence: Sentence, clauses: Sequence[Clause]) -> str:

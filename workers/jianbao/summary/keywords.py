@@ -21,6 +21,8 @@ def keywords(reading: Reading) -> list[str]:
     counts: Counter[str] = Counter()
     shown: dict[str, str] = {}
     for number, sentence in enumerate(reading.sentences):
+        if all(clause.is_preamble for clause in reading.clauses[number]):
+            continue
         found = [(mention.text, _NAME_WEIGHT) for mention in sentence.mentions]
         names = "\n".join(text for text, _ in found)
         tagged = zip(sentence.tokens, sentence.pos, strict=True)

@@ -67,4 +67,4 @@ def ranker_lesson(article: Record, reading: Reading) -> Lesson:
 
 
 def train_ranker(lessons: Sequence[Lesson]) -> Arrays:
-    return train_perceptron(lessons, BUCKETS, epochs=3, embedding_rate=0.04, dropout=0.25)
+    return train_perceptron(lessons, BUCKETS, epochs=3, embedding_rate=0.012, dropout=0.25)

@@ -32,7 +32,9 @@ from jianbao.training.perceptron import Lesson, train_perceptron
 _PAIRS, _DIMENSIONS = 40_000, 48
 _BATCH = 128
 # Live, some commas are taken for stops, and earlier breaks were missed or wrongly found.
-_COMMA_SHARE, _MISSED_SHARE, _FALSE_SHARE = 0.08, 0.15, 0.02
+_COMMA_SHARE, _MISSED_SHARE, _FALSE_SHARE = 0.05, 0.15, 0.02
+# Those just before a break look most like one.
+_LAST_COMMA_SHARE, _LAST_CHARACTERS = 0.5, 25
 _CUT_SHORT_SHARE = 0.08
 
 
@@ -64,7 +66,8 @@ def seams_in(stories: Sequence[Record], rng: random.Random) -> Iterator[tuple[Si
         keys, marks = written_marks(story.text)
         places = list(accumulate((len(spoken(key)) for key in keys), initial=len(said)))[1:]
         for place, mark in zip(places, marks, strict=True):
-            if mark >= Mark.STOP or (mark == Mark.COMMA and rng.random() < _COMMA_SHARE):
+            share = _LAST_COMMA_SHARE if places[-1] - place < _LAST_CHARACTERS else _COMMA_SHARE
+            if mark >= Mark.STOP or (mark == Mark.COMMA and rng.random() < share):
                 ends.append((place, place == places[-1]))
         said += spoken("".join(keys))
     began, last_story = 0, 0
