@@ -2,7 +2,7 @@
 
 import typer
 
-from jianbao.cli import collection, evaluate, feed, run, status, tail, topics, train, worker
+from jianbao.cli import collection, evaluate, feed, operating, run, tail, train
 
 app = typer.Typer(
     help="Turns Mandarin speech-recognizer output into punctuated, tagged and summarized stories.",
@@ -12,11 +12,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run.run)
-app.command()(topics.topics)
-app.command()(worker.worker)
 app.command()(feed.feed)
 app.command()(tail.tail)
 app.add_typer(collection.app, name="collection")
-app.command()(status.status)
+operating.add_commands(app)
 app.command()(train.train)
 app.add_typer(evaluate.app, name="eval")

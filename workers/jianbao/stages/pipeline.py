@@ -45,14 +45,15 @@ class Pipeline:
         """The stories that this segment ends. A bad one raises InputError, and changes nothing."""
         arrival = Arrival(checked(segment), str(self._segments))
         self._segments += 1
-        return list(self._stories_after(arrival))
+        return list(self.take(arrival))
 
     def flush(self, channel: str | None = None) -> list[Story]:
         """Ends the open story of one channel, or of all."""
         names = list(self._channels.channels) if channel is None else [channel]
-        return [story for name in names for story in self._stories_after(Close(name, "end"))]
+        return [story for name in names for story in self.take(Close(name, "end"))]
 
-    def _stories_after(self, event: Arrival | Close) -> Iterator[Story]:
+    def take(self, event: Arrival | Close) -> Iterator[Story]:
+        """For a runner that knows where each segment came from, as a replay does."""
         for output in self._punctuation.step(self._channels, [event]):
             if isinstance(output, Refusal):
                 raise InputError(output.cause, output.reason)

@@ -6,7 +6,7 @@ from jianbao.training.corpus import Record
 from jianbao.training.neural.examples import Source
 
 _KNOWN = {
-    "xwlb": Source(atoms=5_000_000, teaches_seams=True, passes=0.8),
+    "xwlb": Source(atoms=3_600_000, teaches_seams=True),
     "pku1998": Source(names_head="pku_names", short_share=0.25, passes=1.2),
     # Its headlines run into the text, which would teach the network to leave out stops.
     "msra": Source(teaches_marks=False, short_share=0.6),
