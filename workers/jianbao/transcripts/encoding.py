@@ -1,0 +1,38 @@
+"""Turns a file's bytes into text."""
+
+from math import inf
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from jianbao.errors import InputError
+
+FILE_BYTES = 64_000_000
+NOT_TEXT = "this is not text in UTF-8, UTF-16, GBK or Big5; save it as UTF-8"
+# The first that fits wins: statistics take a short list of names in GBK for Big5.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gbk", "cp950", "gb18030"]
+
+
+def decode(raw: bytes) -> str | None:
+    """With no BOM, and with \\n for every line end. None where the bytes are not text."""
+    fits = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    best = min(
+        fits, key=lambda f: min(map(_ENCODINGS.index, f.could_be_from_charset)), default=None
+    )
+    if best is None or "\0" in (text := str(best)):
+        return None
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    """A whole file, in any common encoding."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    if len(raw) > FILE_BYTES:
+        raise InputError(f"{path}: the file is past {FILE_BYTES:,} bytes; split it", "too_large")
+    if (text := decode(raw)) is None:
+        raise InputError(f"{path}: {NOT_TEXT}")
+    return text
