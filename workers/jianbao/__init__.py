@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from jianbao.errors import InputError, JianbaoError, ModelError
-    from jianbao.messages import Document, Draft, Segment, Story, Word
+    from jianbao.messages import Alert, Document, Draft, Segment, Story, Word
     from jianbao.stages.pipeline import Pipeline
     from jianbao.transcripts import read_transcript
 
 _HOMES = {
     "errors": ("InputError", "JianbaoError", "ModelError"),
-    "messages": ("Document", "Draft", "Segment", "Story", "Word"),
+    "messages": ("Alert", "Document", "Draft", "Segment", "Story", "Word"),
     "stages.pipeline": ("Pipeline",),
     "transcripts": ("read_transcript",),
 }
 __all__ = [
+    "Alert",
     "Document",
     "Draft",
     "InputError",

@@ -135,6 +135,27 @@ class Draft(Struct, kw_only=True, tag_field="schema", tag="jianbao.draft.v1"):
     names: list[Name]
 
 
+class Alert(Struct, kw_only=True, tag_field="schema", tag="jianbao.alert.v1"):
+    """A sentence in which the watch list's `name` was `heard`, at `span` in code points.
+
+    `match` is `name`, `alias`, or `sound` where other characters are said the same.
+    """
+
+    id: str
+    channel: str
+    run: str | int | None = None
+    start: float | None = None
+    end: float | None = None
+    time: str | None = None
+    meta: dict[str, Any] | None = None
+    speaker: Speaker = None
+    name: str
+    heard: str
+    match: str
+    sentence: str
+    span: tuple[int, int]
+
+
 class Document(Struct, kw_only=True, tag_field="schema", tag="jianbao.document.v1"):
     """A text for the collection. One with the same `id` replaces it; `withdrawn` takes it out."""
 

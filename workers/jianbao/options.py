@@ -26,6 +26,9 @@ class Options:
         "The models behind marks, words and names: neural, unless --models holds classic ones.",
     )
     models: Path | None = _option(None, "A folder that `jianbao train` wrote.")
+    word_list: Path | None = _option(None, "Your own words and names, one a line with its type.")
+    watch_list: Path | None = _option(None, "Names that raise an alert, one a line with aliases.")
+    channels: Path | None = _option(None, "Each channel's summary length and idle time, in TOML.")
     stories: Literal["auto", "given", "pauses"] = _option(
         "auto", "Find story breaks, break only at `boundary`, or break at each long pause."
     )

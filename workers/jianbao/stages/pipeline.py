@@ -7,7 +7,7 @@ from typing import Any
 
 from jianbao.collection.store import Collection
 from jianbao.errors import InputError
-from jianbao.messages import Document, Draft, Passage, Segment, Story, checked
+from jianbao.messages import Alert, Document, Draft, Passage, Segment, Story, checked
 from jianbao.options import Options
 from jianbao.stages.events import Arrival, Close, Refusal
 from jianbao.stages.names import NamesStage
@@ -21,11 +21,18 @@ _DOCUMENTS_AT_ONCE = 500
 class Pipeline:
     """Segments in, stories out, with no services. Other keyword arguments are the model options.
 
-    `on_draft` is called with each draft of a story that is still open.
+    `on_draft` is called with each draft of a story that is still open, and `on_alert` with
+    each sentence that has a name of the `watch_list`.
     """
 
-    def __init__(self, *, on_draft: Callable[[Draft], None] | None = None, **options: Any) -> None:
-        self.options, self._on_draft = Options(**options), on_draft
+    def __init__(
+        self,
+        *,
+        on_draft: Callable[[Draft], None] | None = None,
+        on_alert: Callable[[Alert], None] | None = None,
+        **options: Any,
+    ) -> None:
+        self.options, self._on_draft, self._on_alert = Options(**options), on_draft, on_alert
         self._punctuation = PunctuationStage(self.options)
         self._taggers = (PosStage(self.options), NamesStage(self.options))
         self._summary = SummaryStage(
@@ -73,3 +80,5 @@ class Pipeline:
                 self._collection.apply([output])
             elif isinstance(output, Draft) and self._on_draft:
                 self._on_draft(output)
+            elif isinstance(output, Alert) and self._on_alert:
+                self._on_alert(output)

@@ -6,13 +6,13 @@ from msgspec import Struct, json
 
 from jianbao import limits
 from jianbao.collection.snapshot import Snapshot
-from jianbao.messages import Document, Draft, Passage, Sentence, Story
+from jianbao.messages import Alert, Document, Draft, Passage, Sentence, Story
 from jianbao.options import Options
 from jianbao.stages.events import Notice
 from jianbao.stages.publisher import Publisher
 from jianbao.stages.state import State
 
-Output = Story | Draft | Document | Notice
+Output = Story | Draft | Alert | Document | Notice
 
 _PASSAGE = json.Decoder(Passage)
 _CHARACTERS_A_SECOND = 4.5

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from jianbao.messages import DeadLetter, Document, Draft, Passage, Segment, Story
+from jianbao.messages import Alert, DeadLetter, Document, Draft, Passage, Segment, Story
 
 # Room for a dead letter that holds the largest segment in base64.
 RECORD_BYTES = 4 * 2**20
@@ -35,6 +35,7 @@ TAGGED = Topic("tagged", Passage, _kept(7))
 NAMED = Topic("named", Passage, _kept(7))
 STORIES = Topic("stories", Story, _kept(30))
 DRAFTS = Topic("drafts", Draft, _kept(1))
+ALERTS = Topic("alerts", Alert, _kept(30))
 # Nothing expires by age. Small segments let compaction reach the stories that were pruned.
 COLLECTION = Topic(
     "collection",
@@ -46,7 +47,7 @@ COLLECTION = Topic(
 DEAD_LETTERS = Topic(
     "dead-letters", DeadLetter, _kept(30), by_channel=False, key=lambda letter: letter.key
 )
-TOPICS = (SEGMENTS, SENTENCES, TAGGED, NAMED, STORIES, DRAFTS, COLLECTION, DEAD_LETTERS)
+TOPICS = (SEGMENTS, SENTENCES, TAGGED, NAMED, STORIES, DRAFTS, ALERTS, COLLECTION, DEAD_LETTERS)
 
 
 @dataclass(frozen=True)
@@ -63,5 +64,5 @@ class Stage:
 PUNCTUATION = Stage("punctuation", SEGMENTS, (SENTENCES,), keeps_state=True)
 POS = Stage("pos", SENTENCES, (TAGGED,))
 NAMES = Stage("names", TAGGED, (NAMED,))
-SUMMARY = Stage("summary", NAMED, (STORIES, DRAFTS, COLLECTION), keeps_state=True)
+SUMMARY = Stage("summary", NAMED, (STORIES, DRAFTS, ALERTS, COLLECTION), keeps_state=True)
 STAGES = (PUNCTUATION, POS, NAMES, SUMMARY)
