@@ -6,6 +6,8 @@ from itertools import islice
 from typing import Any
 
 from jianbao.collection.store import Collection
+from jianbao.desk import Desk
+from jianbao.desk.files import open_desk
 from jianbao.errors import InputError
 from jianbao.messages import Alert, Document, Draft, Passage, Segment, Story, checked
 from jianbao.options import Options
@@ -22,7 +24,7 @@ class Pipeline:
     """Segments in, stories out, with no services. Other keyword arguments are the model options.
 
     `on_draft` is called with each draft of a story that is still open, and `on_alert` with
-    each sentence that has a name of the `watch_list`.
+    each sentence that has a name of the `watch_list`. A list is read again when its file changes.
     """
 
     def __init__(
@@ -33,6 +35,7 @@ class Pipeline:
         **options: Any,
     ) -> None:
         self.options, self._on_draft, self._on_alert = Options(**options), on_draft, on_alert
+        self._desk_files = open_desk(self.options)
         self._punctuation = PunctuationStage(self.options)
         self._taggers = (PosStage(self.options), NamesStage(self.options))
         self._summary = SummaryStage(
@@ -59,21 +62,26 @@ class Pipeline:
         names = list(self._channels.channels) if channel is None else [channel]
         return [story for name in names for story in self.take(Close(name, "end"))]
 
+    def idle_seconds(self, channel: str, usual: float) -> float:
+        """The silence after which a live runner should flush the channel."""
+        return self._desk_files.reloaded().channels.idle_seconds.get(channel, usual)
+
     def take(self, event: Arrival | Close) -> Iterator[Story]:
         """For a runner that knows where each segment came from, as a replay does."""
-        for output in self._punctuation.step(self._channels, [event]):
+        desk = self._desk_files.reloaded()
+        for output in self._punctuation.step(self._channels, [event], desk):
             if isinstance(output, Refusal):
                 raise InputError(output.cause, output.reason)
             if isinstance(output, Passage):
-                yield from self._finish(output)
+                yield from self._finish(output, desk)
         self._channels.discard_changes()
         self._stories.discard_changes()
 
-    def _finish(self, passage: Passage) -> Iterator[Story]:
+    def _finish(self, passage: Passage, desk: Desk) -> Iterator[Story]:
         batch = [passage]
         for stage in self._taggers:
-            batch = [output for output in stage.step(batch) if isinstance(output, Passage)]
-        for output in self._summary.step(self._stories, batch, self._collection.snapshot()):
+            batch = [output for output in stage.step(batch, desk) if isinstance(output, Passage)]
+        for output in self._summary.step(self._stories, batch, self._collection.snapshot(), desk):
             if isinstance(output, Story):
                 yield output
             elif isinstance(output, Document):

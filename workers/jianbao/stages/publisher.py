@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from jianbao.collection.snapshot import Snapshot
+from jianbao.desk import Desk
 from jianbao.messages import Draft, Name, Passage, Related, Sentence, Story
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
@@ -85,20 +86,23 @@ class Publisher:
         digest = ModelFolder(options.models).digest
         self._models = f"{engine_of(options)}/{options.summarizer}@{digest}"
 
-    def story(self, parts: Sequence[Passage], closed_by: str, snapshot: Snapshot) -> Story:
+    def story(
+        self, parts: Sequence[Passage], closed_by: str, snapshot: Snapshot, desk: Desk
+    ) -> Story:
         story = _outline(parts, closed_by, self._models)
         if not story.sentences:
             story.kind = "sound"
             return story
         story.kind = kind_of(fold(spoken("".join(sentence.text for sentence in story.sentences))))
+        options = desk.channels.options_for(story.channel, self._options)
         try:
             reading = self._reader.read(story.sentences, snapshot)
-            digest = self._editor.digest(reading)
+            digest = self._editor.digest(reading, options, desk.words)
             if story.kind == "story":
                 _relate(story, earlier_stories(reading, story.id))
         except Exception:
             _log.exception("the summary model failed; the story goes out with its opening")
-            digest = plain_digest(story.sentences, self._options)
+            digest = plain_digest(story.sentences, options)
             story.degraded.append("summary")
         scored = zip(story.sentences, digest.scores, strict=True)
         story.sentences = [replace(sentence, score=score) for sentence, score in scored]
@@ -106,9 +110,9 @@ class Publisher:
         story.selected, story.keywords = digest.selected, digest.keywords
         return story
 
-    def draft(self, parts: Sequence[Passage], number: int, snapshot: Snapshot) -> Draft:
+    def draft(self, parts: Sequence[Passage], number: int, snapshot: Snapshot, desk: Desk) -> Draft:
         """Drafts are many and short-lived, so they do without retrieval."""
-        story = self.story(parts, "", snapshot.emptied())
+        story = self.story(parts, "", snapshot.emptied(), desk)
         shared = {
             name: getattr(story, name) for name in Draft.__struct_fields__ if name != "number"
         }

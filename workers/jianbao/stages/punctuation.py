@@ -1,11 +1,14 @@
 """The first stage: segments become punctuated sentences, removed text and the ends of stories."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from hashlib import blake2b
 
 from msgspec import json
 
 from jianbao import limits
+from jianbao.desk import BARE_DESK, Desk
+from jianbao.desk.files import open_desk
 from jianbao.messages import Passage, Segment
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
@@ -29,20 +32,24 @@ class PunctuationStage:
     name = "punctuation"
 
     def __init__(self, options: Options) -> None:
+        self.desk_files = open_desk(options)
         prosody = Prosody(ModelFolder(options.models))
-        self._sentences = SentenceMaker(open_punctuator(options), prosody, options)
+        self._sentence_maker = partial(SentenceMaker, open_punctuator(options), prosody, options)
         self._breaks = BreakFinder(options)
 
     def new_state(self, stored: Mapping[str, bytes] | None = None) -> State[Channel]:
         return State(Channel, stored)
 
-    def step(self, state: State[Channel], batch: Sequence[Arrival | Close]) -> list[Output]:
+    def step(
+        self, state: State[Channel], batch: Sequence[Arrival | Close], desk: Desk = BARE_DESK
+    ) -> list[Output]:
         outputs: list[Output] = []
+        sentences = self._sentence_maker(desk.words)
         for event in batch:
             if isinstance(event, Close):
-                results = self._close(state, event.channel, event.closed_by)
+                results = self._close(state, event.channel, event.closed_by, sentences)
             else:
-                results = self._arrive(state, event)
+                results = self._arrive(state, event, sentences)
             for result in results:
                 outputs.append(result)
                 if isinstance(result, Passage):
@@ -51,15 +58,19 @@ class PunctuationStage:
                     outputs += [Notice("model_failure", stage) for stage in result.degraded]
         return outputs
 
-    def _listener(self, name: str, channel: Channel) -> Listener:
-        return Listener(name, channel, self._sentences, self._breaks)
+    def _listener(self, name: str, channel: Channel, sentences: SentenceMaker) -> Listener:
+        return Listener(name, channel, sentences, self._breaks)
 
-    def _close(self, state: State[Channel], name: str, closed_by: str) -> Iterator[Output]:
+    def _close(
+        self, state: State[Channel], name: str, closed_by: str, sentences: SentenceMaker
+    ) -> Iterator[Output]:
         if channel := state.channels.get(name):
-            yield from self._listener(name, channel).close(closed_by)
+            yield from self._listener(name, channel, sentences).close(closed_by)
             state.put(name, None)
 
-    def _arrive(self, state: State[Channel], arrival: Arrival) -> Iterator[Output]:
+    def _arrive(
+        self, state: State[Channel], arrival: Arrival, sentences: SentenceMaker
+    ) -> Iterator[Output]:
         segment, name = arrival.segment, arrival.segment.channel
         if segment.final is False:
             yield Notice("partial")
@@ -69,7 +80,7 @@ class PunctuationStage:
             yield Notice("repeat")
             return
         if name in state.channels and state.channels[name].run != segment.run:
-            yield from self._close(state, name, "run")
+            yield from self._close(state, name, "run", sentences)
         channel = state.channels.get(name)
         if channel is None and segment.text.strip():
             if len(state.channels) >= limits.OPEN_CHANNELS and not segment.boundary:
@@ -90,6 +101,6 @@ class PunctuationStage:
             channel.seq = segment.seq
         state.put(name, channel)
         if segment.text:
-            yield from self._listener(name, channel).hear(segment, arrival.origin)
+            yield from self._listener(name, channel, sentences).hear(segment, arrival.origin)
         if segment.boundary:
-            yield from self._close(state, name, "boundary")
+            yield from self._close(state, name, "boundary", sentences)

@@ -14,6 +14,8 @@ from msgspec import Struct
 
 from jianbao import limits
 from jianbao.arrays import Bools, Floats, softmax
+from jianbao.desk.phrases import LONGEST_PHRASE, atoms_of
+from jianbao.desk.words import WordList
 from jianbao.options import Options
 from jianbao.punctuation import UNDECIDED, Prediction, Punctuator
 from jianbao.punctuation.decision import choose_marks, closing_mark, deference, open_gaps
@@ -92,8 +94,11 @@ def _next_window(tape: Tape, start: int, end: int, closing: bool) -> _Window | N
 
 
 class SentenceMaker:
-    def __init__(self, punctuator: Punctuator, prosody: Prosody, options: Options) -> None:
+    def __init__(
+        self, punctuator: Punctuator, prosody: Prosody, options: Options, words: WordList
+    ) -> None:
         self._punctuator, self._prosody, self._options = punctuator, prosody, options
+        self._words = words
 
     def advance(self, tape: Tape, progress: Progress, end: int, closing: bool) -> Iterator[Ended]:
         """Decides what can be decided before `end`. With `closing`, a sentence ends there."""
@@ -153,8 +158,16 @@ class SentenceMaker:
         odds[[edge - 1 for edge in edges_in(words) if edge], Mark.STOP] += _SET_PHRASE
         odds[[gap - 1 for gap in gaps_inside(words)], Mark.NONE] += _SET_PHRASE
         allowed = said.word_ends & open_gaps(window.keys, window.gaps)
+        if self._words:
+            allowed[self._inside_listed(tape, progress, window)] = False
         chosen = choose_marks(softmax(odds), allowed, self._options)
         return [came or mark for came, mark in zip(given, chosen, strict=True)], allowed
+
+    def _inside_listed(self, tape: Tape, progress: Progress, window: _Window) -> list[int]:
+        """The window's gaps inside a listed word, which may have begun before the window."""
+        before = atoms_of(tape.read(progress.start, window.spans[0][0]))[-LONGEST_PHRASE:]
+        bound = self._words.bound_atoms(before + window.keys)
+        return [at - len(before) for at in bound if at >= len(before)]
 
     def _decide(self, tape: Tape, progress: Progress, window: _Window) -> Iterator[Ended]:
         given = [mark_in(gap) for gap in window.gaps]

@@ -1,4 +1,8 @@
-"""The last stage: gathers each channel's passages, and publishes a story when it ends."""
+"""The last stage: gathers each channel's passages, and publishes a story when it ends.
+
+Alerts leave from here too: this stage has the names and words that tell a true one from a false
+one, and an outbox that resends the same bytes even where the watch list has changed since.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -6,8 +10,11 @@ from msgspec import Struct, json
 
 from jianbao import limits
 from jianbao.collection.snapshot import Snapshot
+from jianbao.desk import BARE_DESK, Desk
+from jianbao.desk.files import open_desk
 from jianbao.messages import Alert, Document, Draft, Passage, Sentence, Story
 from jianbao.options import Options
+from jianbao.stages.alerts import alerts_for
 from jianbao.stages.events import Notice
 from jianbao.stages.publisher import Publisher
 from jianbao.stages.state import State
@@ -41,55 +48,67 @@ class SummaryStage:
     name = "summary"
 
     def __init__(self, options: Options) -> None:
+        self.desk_files = open_desk(options)
         self._options, self._publisher = options, Publisher(options)
 
     def new_state(self, stored: Mapping[str, bytes] | None = None) -> State[OpenStory]:
         return State(OpenStory, stored)
 
     def step(
-        self, state: State[OpenStory], batch: Sequence[Passage], snapshot: Snapshot
+        self,
+        state: State[OpenStory],
+        batch: Sequence[Passage],
+        snapshot: Snapshot,
+        desk: Desk = BARE_DESK,
     ) -> list[Output]:
         outputs: list[Output] = []
         for passage in batch:
             if passage.number > state.number:
                 state.number = passage.number
                 story = state.channels.get(passage.channel) or OpenStory()
-                outputs += self._take(story, passage, snapshot)
+                if desk.watch:
+                    before = _PASSAGE.decode(story.parts[-1]) if story.parts else None
+                    outputs += alerts_for(passage, before, desk)
+                outputs += self._take(story, passage, snapshot, desk)
                 state.put(passage.channel, story if story.parts else None)
         return outputs
 
-    def _take(self, story: OpenStory, passage: Passage, snapshot: Snapshot) -> Iterator[Output]:
+    def _take(
+        self, story: OpenStory, passage: Passage, snapshot: Snapshot, desk: Desk
+    ) -> Iterator[Output]:
         if said := passage.sentence or passage.removed:
             is_full = sum(story.sizes) + len(said.text) > limits.STORY_CHARACTERS
             if is_full or len(story.parts) >= limits.STORY_PARTS:
-                yield from self._publish(story, len(story.parts), "limit", snapshot)
+                yield from self._publish(story, len(story.parts), "limit", snapshot, desk)
             story.parts.append(json.encode(passage))
             story.sizes.append(len(said.text))
             story.seconds.append(_seconds(passage.sentence))
         if passage.sentence and self._options.draft_seconds:
-            yield from self._draft(story, len(story.parts) - passage.unsettled, snapshot)
+            yield from self._draft(story, len(story.parts) - passage.unsettled, snapshot, desk)
         if passage.closed_by:
             count = len(story.parts) - passage.carried
-            yield from self._publish(story, count, passage.closed_by, snapshot)
+            yield from self._publish(story, count, passage.closed_by, snapshot, desk)
             story.continues = None
 
-    def _draft(self, held: OpenStory, settled: int, snapshot: Snapshot) -> Iterator[Draft]:
+    def _draft(
+        self, held: OpenStory, settled: int, snapshot: Snapshot, desk: Desk
+    ) -> Iterator[Draft]:
         """Of the parts that cannot turn out to be the next story's."""
         due = int(sum(held.seconds) / self._options.draft_seconds)
         if due > held.drafts and any(held.seconds[: max(settled, 0)]):
             held.drafts = due
             parts = [_PASSAGE.decode(part) for part in held.parts[:settled]]
-            yield self._publisher.draft(parts, due, snapshot)
+            yield self._publisher.draft(parts, due, snapshot, desk)
 
     def _publish(
-        self, held: OpenStory, count: int, closed_by: str, snapshot: Snapshot
+        self, held: OpenStory, count: int, closed_by: str, snapshot: Snapshot, desk: Desk
     ) -> Iterator[Output]:
         if count <= 0:
             return
         parts = [_PASSAGE.decode(part) for part in held.parts[:count]]
         del held.parts[:count], held.sizes[:count], held.seconds[:count]
         held.drafts = 0
-        story = self._publisher.story(parts, closed_by, snapshot)
+        story = self._publisher.story(parts, closed_by, snapshot, desk)
         story.continues, held.continues = held.continues, story.id
         yield story
         if "summary" in story.degraded:

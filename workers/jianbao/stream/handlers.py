@@ -57,17 +57,19 @@ class PunctuationHandler(Handler):
         self._timers = Timers(idle_seconds, self._state.channels, time.monotonic())
 
     def is_due(self, watched: Watched | None) -> bool:
-        return bool(self._timers.silent(watched))
+        files = self._model.desk_files
+        own_seconds = files.latest().channels.idle_seconds
+        return files.have_changed() or bool(self._timers.silent(watched, own_seconds))
 
     def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
         arrivals, outputs = _read(layout.PUNCTUATION, records, read_arrival)
-        now = time.monotonic()
+        desk, now = self._model.desk_files.reloaded(), time.monotonic()
         for arrival in arrivals:
             self._timers.hear(arrival.segment, now)
-        silent = self._timers.silent(watched)
+        silent = self._timers.silent(watched, desk.channels.idle_seconds)
         closes = [Close(channel, "silence", time.time()) for channel in silent]
         by_origin = {origin(record): record for record in records}
-        for output in self._model.step(self._state, [*arrivals, *closes]):
+        for output in self._model.step(self._state, [*arrivals, *closes], desk):
             if isinstance(output, Refusal):
                 record = by_origin[output.arrival.origin]
                 outputs.append(dead_letter(layout.PUNCTUATION, record, output.reason, output.cause))
@@ -85,7 +87,8 @@ class TaggingHandler(Handler):
 
     def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
         passages, outputs = _read(self._stage, records, read_passage)
-        return Outcome(passages, [*outputs, *self._model.step(passages)])
+        outputs += self._model.step(passages, self._model.desk_files.reloaded())
+        return Outcome(passages, outputs)
 
 
 class SummaryHandler(Handler):
@@ -98,7 +101,8 @@ class SummaryHandler(Handler):
 
     def step(self, records: Sequence[Record], watched: Watched | None) -> Outcome:
         passages, outputs = _read(layout.SUMMARY, records, read_passage)
-        outputs += self._model.step(self._state, passages, self._collection.snapshot())
+        desk = self._model.desk_files.reloaded()
+        outputs += self._model.step(self._state, passages, self._collection.snapshot(), desk)
         return Outcome(passages, outputs, self._state.take_changes())
 
 

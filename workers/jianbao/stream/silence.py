@@ -1,7 +1,8 @@
 """Tells a silent channel from a worker that is behind, or cut off from Kafka."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from jianbao.messages import Segment
@@ -56,13 +57,20 @@ class Timers:
         for channel in channels:
             self._heard.pop(channel, None)
 
-    def silent(self, watched: Watched | None) -> list[str]:
-        channels = []
-        for channel, heard in self._heard.items():
-            if not watched or watched.until - max(heard, watched.since) < self._idle_seconds:
-                break
-            channels.append(channel)
-        return channels
+    def silent(
+        self, watched: Watched | None, own_seconds: Mapping[str, float] | None = None
+    ) -> list[str]:
+        """`own_seconds` has the idle time of each channel that differs from the rest."""
+        if not watched:
+            return []
+        own = own_seconds or {}
+
+        def is_silent(channel: str) -> bool:
+            quiet = watched.until - max(self._heard[channel], watched.since)
+            return quiet >= own.get(channel, self._idle_seconds)
+
+        usual = takewhile(is_silent, (channel for channel in self._heard if channel not in own))
+        return [*usual, *(c for c in own if c in self._heard and is_silent(c))]
 
 
 def is_speech(segment: Segment) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jianbao.arrays import Floats
+from jianbao.desk.words import WordList
 from jianbao.messages import Sentence
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
@@ -30,38 +31,40 @@ class Digest:
 
 class Editor:
     def __init__(self, options: Options) -> None:
-        self._options, self._ranker = options, Ranker(ModelFolder(options.models))
+        self._ranker = Ranker(ModelFolder(options.models))
 
-    def digest(self, reading: Reading) -> Digest:
+    def digest(self, reading: Reading, options: Options, words: WordList) -> Digest:
         """Whichever summarizer chooses the sentences, the ranker chooses the headline."""
         worth = self._ranker.worth(reading)
-        scorer = SCORERS.get(self._options.summarizer)
+        scorer = SCORERS.get(options.summarizer)
         scores = scorer(reading) if scorer else worth.of_sentences()
-        chosen = sorted(self._extracts(reading, worth, scores), key=lambda e: e.sentence)
+        chosen = sorted(self._extracts(reading, worth, scores, options), key=lambda e: e.sentence)
         return Digest(
             best_headline(reading, worth),
             "".join(extract.text for extract in chosen),
             [extract.sentence for extract in chosen],
             [round(score, 4) for score in scores.tolist()],
-            keywords(reading),
+            keywords(reading, words),
         )
 
-    def _extracts(self, reading: Reading, worth: Worth, scores: Floats) -> list[Extract]:
+    def _extracts(
+        self, reading: Reading, worth: Worth, scores: Floats, options: Options
+    ) -> list[Extract]:
         sentences, clauses = reading.sentences, reading.clauses
-        options = [list(extracts_of(n, s, clauses[n])) for n, s in enumerate(sentences)]
-        length = length_for(self._options, len(worth.pairs.said))
+        choices = [list(extracts_of(n, s, clauses[n])) for n, s in enumerate(sentences)]
+        length = length_for(options, len(worth.pairs.said))
         if length.everything:
-            return distinct([whole for whole, *_ in options])
-        if self._options.summarizer in SCORERS:
-            chosen, best = by_score(options, scores, length), int(scores.argmax())
+            return distinct([whole for whole, *_ in choices])
+        if options.summarizer in SCORERS:
+            chosen, best = by_score(choices, scores, length), int(scores.argmax())
         else:
-            chosen = compose(options, worth, length)
-            best = next((n for n, found in enumerate(options) if not found[-1].is_lead_in), 0)
+            chosen = compose(choices, worth, length)
+            best = next((n for n, found in enumerate(choices) if not found[-1].is_lead_in), 0)
         if chosen:
             return chosen
-        shortest = min(options[best], key=lambda extract: (extract.starts_late, len(extract.said)))
-        if length.sentences or len(options[best][0].said) <= length.characters:
-            return options[best][:1]
+        shortest = min(choices[best], key=lambda extract: (extract.starts_late, len(extract.said)))
+        if length.sentences or len(choices[best][0].said) <= length.characters:
+            return choices[best][:1]
         if length.hard and len(shortest.said) > length.characters:
             return [forced_extract(best, sentences[best], clauses[best], length.characters)]
         return [shortest]

@@ -5,25 +5,30 @@ from collections import Counter
 import numpy as np
 
 from jianbao.collection.terms import term_keys
+from jianbao.desk.words import WordList
 from jianbao.summary.reading import Reading
 from jianbao.text.numbers import is_number
 from jianbao.text.scripts import fold
 
 MOST_KEYWORDS = 8
 _CONTENT_TAGS = {"n": 1.0, "nz": 1.2, "vn": 0.9, "j": 1.0, "nx": 1.0, "l": 0.6, "v": 0.4, "b": 0.4}
-_NAME_WEIGHT = 1.2
+_NAME_WEIGHT, _LISTED_WEIGHT = 1.2, 1.5
 # Words that one story in ten has tell nothing, and beyond this a word is rare only by mishearing.
 _IDF_RANGE = (2.3, 7.0)
 
 
-def keywords(reading: Reading) -> list[str]:
+def keywords(reading: Reading, words: WordList) -> list[str]:
     weights: Counter[str] = Counter()
     counts: Counter[str] = Counter()
     shown: dict[str, str] = {}
+    listed: set[str] = set()
     for number, sentence in enumerate(reading.sentences):
         if all(clause.is_preamble for clause in reading.clauses[number]):
             continue
-        found = [(mention.text, _NAME_WEIGHT) for mention in sentence.mentions]
+        own = [sentence.text[entry.start : entry.end] for entry in words.find(sentence.text)]
+        listed.update(map(fold, own))
+        found = [(text, _LISTED_WEIGHT) for text in own]
+        found += [(m.text, _NAME_WEIGHT) for m in sentence.mentions if m.text not in own]
         names = "\n".join(text for text, _ in found)
         tagged = zip(sentence.tokens, sentence.pos, strict=True)
         found += [(w, _CONTENT_TAGS[t]) for w, t in tagged if t in _CONTENT_TAGS and w not in names]
@@ -36,7 +41,7 @@ def keywords(reading: Reading) -> list[str]:
     scores = {
         key: (rarity - _IDF_RANGE[0] / 2) * weights[key] / counts[key] ** 0.3
         for key, rarity in zip(shown, idf.tolist(), strict=True)
-        if rarity >= _IDF_RANGE[0]
+        if rarity >= _IDF_RANGE[0] and not any(key in word and key != word for word in listed)
     }
     best: list[str] = []
     for key in sorted(scores, key=lambda key: -scores[key]):

@@ -1,0 +1,60 @@
+"""The rows of a list, as people type them and as spreadsheets save them."""
+
+import re
+from collections.abc import Iterator
+
+from jianbao.desk.phrases import LONGEST_PHRASE, atoms_of
+from jianbao.errors import InputError
+from jianbao.text.atoms import HAN
+from jianbao.text.scripts import fold
+
+MOST_ROWS = 500_000
+_LONGEST_LINE = 4_000
+
+_SEPARATORS = "\t,，;；|｜、=＝:："
+# A space parts fields only beside a Chinese character, so that New York stays whole.
+_FIELD = re.compile(
+    r'"(?P<quoted>(?:[^"]|"")*)"|“(?P<curly>[^”]*)”'
+    r"|(?P<comment>(?:[#＃]|//).*)"
+    rf"|(?P<bare>(?:[^\s{_SEPARATORS}/／()（）]"
+    r"|(?<=[A-Za-z0-9])[/:](?=[A-Za-z0-9])"
+    rf"|(?<![{HAN}]) +(?=[^\s{HAN}#＃\"“/]))+)"
+)
+_HEADING = re.compile(
+    r"(?:words?|terms?|names?|entry|phrases?|keywords?|types?|tags?|pos|alias(?:es)?"
+    r"|词[语条汇]?|名[称字]|姓名|关键词|类[型别]|词性|别[名称]|[\s\d])+|sep"
+)
+
+
+def rows(text: str, source: str) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place, for errors, and its fields. A first row of headings is left out."""
+    lines = text.split("\n")
+    if len(lines) > MOST_ROWS:
+        raise InputError(f"{source}: the list is past {MOST_ROWS:,} lines; shorten it", "too_large")
+    is_first = True
+    for number, line in enumerate(lines, 1):
+        place = f"{source}:{number}"
+        if len(line) > _LONGEST_LINE:
+            raise InputError(
+                f"{place}: the line is past {_LONGEST_LINE:,} characters; write one entry a line"
+            )
+        if fields := _fields(line):
+            is_first = is_first and all(_HEADING.fullmatch(fold(field)) for field in fields)
+            if not is_first:
+                yield place, fields
+
+
+def _fields(line: str) -> list[str]:
+    texts = (quoted or curly or bare for quoted, curly, _, bare in _FIELD.findall(line))
+    return [field for text in texts if (field := text.replace('""', '"').strip())]
+
+
+def phrase_atoms(field: str, place: str) -> list[str]:
+    atoms = atoms_of(field)
+    if not atoms:
+        raise InputError(f"{place}: {field[:40]!r} has no letter or digit; begin a comment with #")
+    if len(atoms) > LONGEST_PHRASE:
+        raise InputError(
+            f"{place}: {field[:12]!r}… is past {LONGEST_PHRASE} characters or words; shorten it"
+        )
+    return atoms

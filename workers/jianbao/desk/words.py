@@ -1,0 +1,134 @@
+"""The word list: a desk's own words and names."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from jianbao.desk.phrases import LONGEST_PHRASE, Phrases
+from jianbao.desk.rows import phrase_atoms, rows
+from jianbao.errors import InputError
+from jianbao.names.rules import TYPE_OF_TAG
+from jianbao.neural.layout import PKU_TAGS
+from jianbao.text.atoms import atom_spans
+from jianbao.text.keys import name_key
+from jianbao.text.scripts import fold
+
+_TYPE_NAMES = {
+    "nr": "per person people name 人名 人物 人 姓名",
+    "nt": "org organization organisation company 机构 机构名 组织 单位 公司",
+    "ns": "loc location place gpe 地名 地点 地区",
+    "nz": "word term product brand misc other 词 词语 术语 专名 产品 品牌 其他",
+}
+_TAG_OF_TYPE = {name: tag for tag, names in _TYPE_NAMES.items() for name in names.split()}
+_SIGN = re.compile(r"[^\w\s·.'’\-‐–]")
+_COUNT = re.compile(r"\d+(?:\.\d+)?")
+# The punctuation stage sees this far ahead of a gap, and may see no more.
+_OPENING = LONGEST_PHRASE // 2
+
+
+class Entry(NamedTuple):
+    """`tag` is empty where the list gives no type. `signs` are those that stand inside it."""
+
+    tag: str
+    signs: str
+
+
+class Listed(NamedTuple):
+    """An entry, where it stands in a sentence."""
+
+    start: int
+    end: int
+    tag: str
+
+    @property
+    def name_type(self) -> str | None:
+        return TYPE_OF_TAG.get(self.tag)
+
+
+class WordList:
+    def __init__(
+        self, entries: Mapping[str, Entry] | None = None, openings: Sequence[str] = ()
+    ) -> None:
+        self._entries = Phrases(entries or {})
+        self._openings = Phrases(dict.fromkeys(openings))
+
+    def __len__(self) -> int:
+        return len(self._entries.values)
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._entries
+
+    def bound_atoms(self, atoms: Sequence[str]) -> Iterator[int]:
+        """Each atom that no mark may follow. A long entry's opening counts before it is whole."""
+        keys = [name_key(atom) for atom in atoms]
+        for phrases in (self._entries, self._openings):
+            for first, after, _ in phrases.find(keys):
+                yield from range(first, after - 1)
+
+    def find(self, text: str) -> list[Listed]:
+        """In order. Of two that overlap, the longer wins, and then the earlier."""
+        if not self._entries:
+            return []
+        keyed, spans = name_key(text), atom_spans(text)
+        found = self._entries.find([keyed[start:end] for start, end in spans])
+        listed, taken = [], set[int]()
+        for first, after, entry in sorted(found, key=lambda f: (f[0] - f[1], f[0])):
+            start, end = spans[first][0], spans[after - 1][1]
+            signs = _signs(keyed[start:end])
+            if signs in ("", entry.signs) and taken.isdisjoint(range(first, after)):
+                taken.update(range(first, after))
+                listed.append(Listed(start, end, entry.tag))
+        return sorted(listed)
+
+
+def _signs(keyed: str) -> str:
+    return unicodedata.normalize("NFKC", "".join(_SIGN.findall(keyed)))
+
+
+def tag_for(kind: str) -> str | None:
+    """The PKU tag for a type as a list may write it."""
+    return kind if kind in PKU_TAGS else _TAG_OF_TYPE.get(fold(kind))
+
+
+def parse_word_list(text: str, source: str) -> WordList:
+    entries: dict[str, Entry] = {}
+    places: dict[str, str] = {}
+    openings = []
+    for place, fields in rows(text, source):
+        word, tag = _word_and_tag(fields, place)
+        atoms = phrase_atoms(word, place)
+        key = "".join(atoms)
+        earlier = entries[key].tag if key in entries else ""
+        if earlier and tag and earlier != tag:
+            raise InputError(f"{place}: {word} has another type at {places[key]}; keep only one")
+        entries[key], places[key] = Entry(tag or earlier, _inner_signs(word)), place
+        if len(atoms) > _OPENING:
+            openings.append("".join(atoms[:_OPENING]))
+    return WordList(entries, openings)
+
+
+def _inner_signs(word: str) -> str:
+    if word.isalnum():
+        return ""
+    spans = atom_spans(word)
+    return _signs(name_key(word[spans[0][0] : spans[-1][1]]))
+
+
+def _word_and_tag(fields: Sequence[str], place: str) -> tuple[str, str]:
+    """A count between the two, as jieba's dictionaries have, is passed over."""
+    word, *more = fields
+    kinds = [kind for field in more for kind in field.split() if not _COUNT.fullmatch(kind)]
+    if not more:
+        # Only spaces tell New York from its type. Vitamin c and Open Word have none.
+        name, _, last = word.rpartition(" ")
+        if name and (last.isupper() or last in TYPE_OF_TAG or last == "nz") and tag_for(last):
+            word, kinds = name.strip(), [last]
+    if not kinds:
+        return word, ""
+    if len(kinds) > 1 or not (tag := tag_for(kinds[0])):
+        raise InputError(
+            f"{place}: {' '.join(kinds)[:40]!r} is not a type; write one word a line, then PER, "
+            'ORG, LOC, a PKU tag or nothing, and put "quotes" around a word with a space or a comma'
+        )
+    return word, tag
