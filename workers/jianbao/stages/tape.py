@@ -17,12 +17,9 @@ from msgspec import Struct, json
 
 from jianbao.messages import Segment, Source, Speaker, Word, air_time
 from jianbao.punctuation.prosody import Cues
+from jianbao.text.alignment import SPEECH, word_spans
 from jianbao.text.atoms import ATOM
-from jianbao.text.scripts import fold
 
-_SPEECH = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-# How far past the last word the next one is looked for, where `words` do not spell `text`.
-_WORD_SEARCH = 48
 _AT = attrgetter("at")
 
 
@@ -65,13 +62,9 @@ class Timing(Struct, array_like=True):
 
 
 def _timed_words(text: str, words: list[Word]) -> Iterator[Timing]:
-    folded, at = fold(text), 0
-    for word in words:
-        said = _SPEECH.search(fold(word.text))
-        if said and (found := folded.find(said[0], at, at + _WORD_SEARCH + len(said[0]))) >= 0:
-            at = found + len(said[0])
-            if word.start is not None:
-                yield Timing(found, at, word.start, word.end, True, word.pitch, word.energy)
+    for word, span in zip(words, word_spans(text, (word.text for word in words)), strict=True):
+        if span and word.start is not None:
+            yield Timing(*span, word.start, word.end, True, word.pitch, word.energy)
 
 
 def _timings(segment: Segment, text: str) -> Iterator[Timing]:
@@ -79,7 +72,7 @@ def _timings(segment: Segment, text: str) -> Iterator[Timing]:
     at, time = 0, segment.start
     words = _timed_words(segment.text, segment.words or [])
     for word in (*words, Timing(len(text), len(text), segment.end, None)):
-        if stretch := _SPEECH.search(text, at, word.at):
+        if stretch := SPEECH.search(text, at, word.at):
             yield Timing(*stretch.span(), time, word.start)
         if text[word.at : word.until].strip():
             yield word

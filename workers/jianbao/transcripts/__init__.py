@@ -1,50 +1,36 @@
 """Reads what recognizers write."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterator
 from pathlib import Path
 
 from jianbao.errors import InputError
-from jianbao.messages import Segment, checked, decode_segment
+from jianbao.messages import Segment, checked
+from jianbao.transcripts.layouts import READERS, layout_of
+from jianbao.transcripts.lines import Lines, OnError
+from jianbao.transcripts.phrases import UNNAMED, need_space
 
-OnError = Callable[[InputError], None]
 
-
-def numbered_lines(path: Path | str) -> Iterator[tuple[int, bytes]]:
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if line := line.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n"):
-                    yield number, line
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
+def channel_of(path: Path | str) -> str:
+    """The channel of a file that names none. A file's name need not be valid UTF-8."""
+    return "stdin" if str(path) == "-" else Path(path).stem.encode(errors="replace").decode()
 
 
 def read_transcript(
-    path: Path | str, channel: str | None = None, on_error: OnError | None = None
+    path: Path | str,
+    channel: str | None = None,
+    on_error: OnError | None = None,
+    format: str = "auto",
 ) -> Iterator[Segment]:
     """A file's segments. A bad line goes to `on_error`, or is raised where there is none."""
-    is_json = True if Path(path).suffix == ".jsonl" else None
-    name = channel or ("stdin" if str(path) == "-" else Path(path).stem)
-    for number, line in numbered_lines(path):
-        if not line.strip():
-            continue
-        is_json = line.lstrip().startswith(b"{") if is_json is None else is_json
-        try:
-            try:
-                segment = (
-                    decode_segment(line)
-                    if is_json
-                    else checked(Segment(name, line.decode() + "\n"))
-                )
-            except UnicodeError as error:
-                raise InputError(f"{error}; save the file as UTF-8") from None
-        except InputError as error:
-            placed = InputError(f"{path}:{number}: {error}", error.reason)
-            if on_error is None:
-                raise placed from None
-            on_error(placed)
-        else:
-            segment.channel = channel or segment.channel
-            yield segment
+    if format != "auto" and format not in READERS:
+        raise InputError(f"format {format!r} is unknown; use one of {', '.join(READERS)}")
+    lines, name, last = Lines(path, on_error), channel_of(path), ""
+    for number, segment in READERS[layout_of(lines) if format == "auto" else format](lines):
+        if segment.channel == UNNAMED:
+            segment.channel = name
+            if need_space(last, segment.text):
+                segment.text = " " + segment.text
+            last = segment.text if segment.text and segment.final else last
+        segment.channel = channel or segment.channel
+        with lines.at(number):
+            yield checked(segment)

@@ -1,43 +1,84 @@
-"""Reads news for the collection."""
+"""Reads news for the collection: text files, JSON Lines, and folders of them."""
 
-import lzma
 from collections.abc import Iterator
 from hashlib import blake2b
 from pathlib import Path
 
-import msgspec
+from msgspec import Struct
 
 from jianbao import limits
 from jianbao.errors import InputError
 from jianbao.messages import Document
+from jianbao.transcripts.lines import Lines, OnError
+from jianbao.transcripts.values import OPENING, convert, read_values
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".json.xz", ".jsonl.xz")
+_SUFFIXES = (".txt", ".md", *_JSON_SUFFIXES)
 
 
-class _Article(msgspec.Struct):
+class _Article(Struct):
     text: str
     title: str | None = None
     id: str | int | None = None
     doc: str | None = None
 
 
-def _document(article: _Article, place: str) -> Document:
-    if len(article.text) > limits.DOCUMENT_CHARACTERS:
-        raise InputError(
-            f"{place}: the text is past {limits.DOCUMENT_CHARACTERS:,} characters; split it"
-        )
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def id_of_file(path: Path | str) -> str:
+    """Its full path, so that adding an edited file replaces it."""
+    full = str(Path(path).resolve())
+    return full if len(full) <= limits.LABEL_CHARACTERS and full.isprintable() else _digest(full)
+
+
+def _document(article: _Article) -> Document:
     given = article.doc if article.id is None else str(article.id)
-    identity = given or blake2b(article.text.encode(), digest_size=12).hexdigest()
-    return Document(id=identity, title=article.title or "", text=article.text)
-
-
-def read_documents(path: Path | str) -> Iterator[Document]:
-    """JSON Lines with `text`, and perhaps `title` and `id`, plain or xz."""
-    opener = lzma.open if Path(path).suffix == ".xz" else open
-    place = str(path)
+    identity, title = given or _digest(article.text), article.title or ""
+    if max(len(article.text), len(title)) > limits.DOCUMENT_CHARACTERS:
+        raise InputError(f"the text is past {limits.DOCUMENT_CHARACTERS:,} characters; split it")
+    if len(identity) > limits.LABEL_CHARACTERS:
+        raise InputError(f"the id is past {limits.LABEL_CHARACTERS} characters; shorten it")
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                place = f"{path}:{number}"
-                if line.strip():
-                    yield _document(msgspec.json.decode(line, type=_Article), place)
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError, msgspec.DecodeError) as error:
-        raise InputError(f"{place}: {error}; a document is a JSON line with `text`") from None
+        (identity + title + article.text).encode()
+    except UnicodeError:
+        raise InputError("a \\u escape is half of a character; mend or delete it") from None
+    return Document(id=identity, title=title, text=article.text)
+
+
+def _in_file(lines: Lines) -> Iterator[Document]:
+    if not (head := lines.head()):
+        return
+    if OPENING.match(head[0]) or str(lines.path).lower().endswith(_JSON_SUFFIXES):
+        for number, value in read_values(lines):
+            for record in value if isinstance(value, list) else [value]:
+                with lines.at(number):
+                    yield _document(convert(record, _Article))
+    else:
+        _, text = lines.whole(limits.DOCUMENT_CHARACTERS + 1)
+        identity = None if str(lines.path) == "-" else id_of_file(lines.path)
+        yield _document(_Article(text.strip(), id=identity))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.name.lower().endswith(_SUFFIXES) and file.is_file()
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+    if not files:
+        raise InputError(f"{folder}: no file in it ends in {', '.join(_SUFFIXES)}; name each file")
+    return files
+
+
+def read_documents(path: Path | str, on_error: OnError | None = None) -> Iterator[Document]:
+    """A text file is one document, and so is each JSON object with a `text`."""
+    is_folder = str(path) != "-" and Path(path).is_dir()
+    for file in _files_in(Path(path)) if is_folder else [path]:
+        lines = Lines(file, on_error)
+        try:
+            yield from _in_file(lines)
+        except InputError as error:
+            lines.report(error)

@@ -13,13 +13,19 @@ NOT_TEXT = "this is not text in UTF-8, UTF-16, GBK or Big5; save it as UTF-8"
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gbk", "cp950", "gb18030"]
 
 
-def decode(raw: bytes) -> str | None:
-    """With no BOM, and with \\n for every line end. None where the bytes are not text."""
+def encoding_of(raw: bytes) -> str | None:
     fits = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    best = min(
-        fits, key=lambda f: min(map(_ENCODINGS.index, f.could_be_from_charset)), default=None
-    )
-    if best is None or "\0" in (text := str(best)):
+    names = (name for fit in fits for name in fit.could_be_from_charset)
+    return min(names, key=_ENCODINGS.index, default=None)
+
+
+def decode(raw: bytes, encoding: str | None) -> str | None:
+    """With no BOM, and with \\n for every line end. None where the bytes are not such text."""
+    try:
+        text = raw.decode(encoding or "utf_8")
+    except UnicodeError:
+        return None
+    if "\0" in text:
         return None
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -33,6 +39,6 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     if len(raw) > FILE_BYTES:
         raise InputError(f"{path}: the file is past {FILE_BYTES:,} bytes; split it", "too_large")
-    if (text := decode(raw)) is None:
+    if (text := decode(raw, encoding_of(raw))) is None:
         raise InputError(f"{path}: {NOT_TEXT}")
     return text
