@@ -2,7 +2,7 @@
 
 import typer
 
-from jianbao.cli import collection, evaluate, feed, operating, run, tail, train
+from jianbao.cli import collection, evaluate, feed, operating, run, serve, tail, train
 
 app = typer.Typer(
     help="Turns Mandarin speech-recognizer output into punctuated, tagged and summarized stories.",
@@ -12,6 +12,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run.run)
+app.command()(serve.serve)
 app.command()(feed.feed)
 app.command()(tail.tail)
 app.add_typer(collection.app, name="collection")

@@ -26,7 +26,7 @@ def _second_readings() -> dict[str, str]:
     for phrase, said in phrases_dict.items():
         for character, choices in zip(phrase, said, strict=False):
             counts[character][choices[0]] += 1
-    seconds = {}
+    seconds: dict[str, str] = {}
     for character, used in counts.items():
         usual = _usual_reading(character).translate(_TONELESS)
         for reading, count in used.most_common():

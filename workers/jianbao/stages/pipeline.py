@@ -1,6 +1,6 @@
 """The four stages, chained in one process."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -62,9 +62,9 @@ class Pipeline:
         names = list(self._channels.channels) if channel is None else [channel]
         return [story for name in names for story in self.take(Close(name, "end"))]
 
-    def idle_seconds(self, channel: str, usual: float) -> float:
-        """The silence after which a live runner should flush the channel."""
-        return self._desk_files.reloaded().channels.idle_seconds.get(channel, usual)
+    def idle_seconds(self) -> Mapping[str, float]:
+        """For a live runner: each channel that has an idle time of its own."""
+        return self._desk_files.reloaded().channels.idle_seconds
 
     def take(self, event: Arrival | Close) -> Iterator[Story]:
         """For a runner that knows where each segment came from, as a replay does."""
