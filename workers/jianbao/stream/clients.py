@@ -11,6 +11,7 @@ import redis
 import redis.asyncio
 
 from jianbao.errors import InputError, ServiceError
+from jianbao.stream.access import certificate_fault, security_settings, tls_context
 from jianbao.stream.settings import Connection
 
 REQUEST_SECONDS = 10
@@ -27,6 +28,7 @@ def aiokafka_settings(connection: Connection) -> dict[str, Any]:
         "bootstrap_servers": connection.brokers,
         "client_id": connection.prefix,
         "request_timeout_ms": REQUEST_SECONDS * 1000,
+        **security_settings(connection),
     }
 
 
@@ -59,27 +61,38 @@ class Consumer(aiokafka.AIOKafkaConsumer):  # type: ignore[misc]
 
 def redis_client(connection: Connection, seconds: float = _CONNECT_SECONDS) -> redis.Redis:
     with _redis_url_errors():
-        client: redis.Redis = redis.Redis.from_url(connection.redis, **_redis_settings(seconds))
+        settings = _redis_settings(connection, seconds)
+        client: redis.Redis = redis.Redis.from_url(connection.redis, **settings)
     return client
 
 
 def async_redis_client(connection: Connection) -> redis.asyncio.Redis:
     with _redis_url_errors():
         pool = redis.asyncio.BlockingConnectionPool.from_url(
-            connection.redis, **_redis_settings(REQUEST_SECONDS)
+            connection.redis, **_redis_settings(connection, REQUEST_SECONDS)
         )
     return redis.asyncio.Redis.from_pool(pool)
 
 
-def _redis_settings(seconds: float) -> dict[str, Any]:
+def _redis_settings(connection: Connection, seconds: float) -> dict[str, Any]:
     # A client made from a URL repeats no command, which the checkpoints rely on.
-    return {"socket_timeout": seconds, "socket_connect_timeout": min(seconds, _CONNECT_SECONDS)}
+    settings: dict[str, Any] = {
+        "socket_timeout": seconds,
+        "socket_connect_timeout": min(seconds, _CONNECT_SECONDS),
+        "password": connection.redis_password,
+    }
+    if connection.redis_ca:
+        tls_context(connection.redis_ca)  # Redis would report a bad file as an outage
+        settings["ssl_ca_certs"] = str(connection.redis_ca)
+    return settings
 
 
 @contextmanager
 def _redis_url_errors() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(f"the Redis URL cannot be used: {error}") from None
 
@@ -113,8 +126,12 @@ def redis_errors(connection: Connection) -> Iterator[None]:
     try:
         yield
     except redis.AuthenticationError as error:
-        raise ServiceError(f"{where} refused the password; check JIANBAO_REDIS") from error
+        raise ServiceError(
+            f"{where} refused the password; check JIANBAO_REDIS and JIANBAO_REDIS_PASSWORD"
+        ) from error
     except (redis.ConnectionError, redis.TimeoutError) as error:
+        if fault := certificate_fault(error):
+            raise ServiceError(f"{where} {fault}; check JIANBAO_REDIS_CA") from error
         raise Outage(
             f"{where} does not answer ({error}); start it, or set JIANBAO_REDIS"
         ) from error

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 SESSION_SECONDS = 8
 HEARTBEAT_SECONDS = 1
+_FETCH_RECORDS = 256
+_RECHECK_SECONDS = 0.05
 
 
 class _WithoutProducer(BootStrategy):
@@ -32,7 +34,11 @@ class App(faust.App):
     BootStrategy = _WithoutProducer
 
     def __init__(
-        self, connection: Connection, group: str, on_assignment: Callable[[set[int], int], None]
+        self,
+        connection: Connection,
+        group: str,
+        on_assignment: Callable[[set[int], int], None],
+        has_room: Callable[[int], bool],
     ) -> None:
         super().__init__(
             group,
@@ -51,6 +57,7 @@ class App(faust.App):
         )
         self.connection = connection
         self.on_assignment = on_assignment
+        self.has_room = has_room
 
     @property
     def kafka(self) -> "_Thread":
@@ -93,12 +100,25 @@ class _Thread(stock.AIOKafkaConsumerThread):
             cast(App, self.app).connection,
             group_id=self.app.conf.id,
             fetch_max_wait_ms=250,
+            max_poll_records=_FETCH_RECORDS,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
         )
 
-    async def _fetch_records(self, *arguments: Any, **options: Any) -> Any:
-        records = await super()._fetch_records(*arguments, **options)
+    async def _fetch_records(
+        self,
+        consumer: AIOKafkaConsumer,
+        active_partitions: set[TP],
+        timeout: float | None = None,
+        max_records: int | None = None,
+    ) -> Any:
+        # The stock fetcher has one buffer, which a flood in one partition fills for them all.
+        wanted = {tp for tp in active_partitions if cast(App, self.app).has_room(tp.partition)}
+        if wanted != active_partitions:
+            timeout = _RECHECK_SECONDS
+        # To aiokafka no partition means all, and a consumer that stops asking leaves its group.
+        wanted = wanted or {TP("", -1)}
+        records = await super()._fetch_records(consumer, wanted, timeout, max_records)
         self._fetched.update({tp.partition: some[-1].offset + 1 for tp, some in records.items()})
         return records
 

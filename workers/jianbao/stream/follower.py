@@ -14,6 +14,7 @@ from jianbao.errors import InputError
 from jianbao.messages import Document
 from jianbao.options import Options
 from jianbao.stream import metrics
+from jianbao.stream.access import check_access
 from jianbao.stream.clients import REQUEST_SECONDS, Consumer, Outage, kafka_errors
 from jianbao.stream.layout import COLLECTION, SUMMARY
 from jianbao.stream.records import Outgoing, Record, addressed, dead_letter, read_document
@@ -56,6 +57,7 @@ class Follower:
                     await consumer.start()
                     await self._follow(consumer)
             except Outage as outage:
+                await check_access(self.connection)
                 await self._waiter.wait(outage)
             finally:
                 await consumer.stop()

@@ -1,12 +1,11 @@
-"""Every metric. docs/operating.md lists them, and a test holds it to this file."""
+"""Every metric. docs/monitoring.md lists them, and a test holds it to this file."""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
-from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, start_http_server
+from prometheus_client import Counter, Gauge, Histogram
 
-from jianbao.errors import ServiceError
 from jianbao.messages import DeadLetter, Passage, Story
 from jianbao.stages.events import Arrival, Notice
 from jianbao.stream.handlers import Outcome
@@ -31,6 +30,7 @@ MESSAGES_OUT = Counter("jianbao_messages_out_total", "Records written.", ["stage
 CHARACTERS_IN = Counter("jianbao_characters_in_total", "Characters of text read.", ["stage"])
 CHARACTERS_OUT = Counter("jianbao_characters_out_total", "Characters of text written.", ["stage"])
 LAG = Gauge("jianbao_lag_messages", "Records not yet applied.", ["stage", "partition"])
+READY = Gauge("jianbao_ready", "1 while the stage is in its group, with no outage.", ["stage"])
 LETTERS = Counter("jianbao_dead_letters_total", "Dead letters written.", ["stage", "reason"])
 NOTICES = Counter(
     "jianbao_notices_total", "Partials, repeats, jumps in seq, model failures.", ["stage", "kind"]
@@ -47,17 +47,6 @@ _lag_partitions: dict[str, set[int]] = defaultdict(set)
 _heard_channels: dict[str, None] = {}
 
 
-def serve(host: str, port: int) -> None:
-    disable_created_metrics()  # type: ignore[no-untyped-call]
-    try:
-        start_http_server(port, host)
-    except OSError as error:
-        raise ServiceError(
-            f"cannot serve metrics on {host}:{port} ({error.strerror}); "
-            "change --metrics-port or --metrics-host"
-        ) from None
-
-
 def start_at_zero(stage: Stage) -> None:
     """rate() misses the first increase of a series that is born with it."""
     for metric in (PROCESSING, LATENCY, MESSAGES_IN, CHARACTERS_IN, CHARACTERS_OUT):
@@ -66,6 +55,7 @@ def start_at_zero(stage: Stage) -> None:
         MESSAGES_OUT.labels(stage.name, topic.name)
     for reason in _REASONS:
         LETTERS.labels(stage.name, reason)
+    NOTICES.labels(stage.name, "model_failure")
 
 
 def watch_lag(stage: Stage, lags: Mapping[int, Callable[[], float]]) -> None:

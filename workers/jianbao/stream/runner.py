@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from jianbao.errors import ServiceError
 from jianbao.stages.events import Notice
 from jianbao.stream import metrics
+from jianbao.stream.backlog import Backlog
 from jianbao.stream.checkpoints import Checkpoint, Checkpoints, damaged
 from jianbao.stream.clients import Outage
 from jianbao.stream.handlers import Handler, HandlerFactory, Outcome
@@ -29,6 +30,7 @@ class _Partition:
 
     number: int
     marks: Marks
+    backlog: Backlog
     position: int = 0
     committed: int = 0
     # None until claimed, and again after any failure: a step cannot be undone in memory.
@@ -54,21 +56,27 @@ class Runner:
         self._assignment = self.source.assignment
         self._waiter = Waiter(self.stage.name)
 
+    def obstacle(self) -> str | None:
+        """What keeps the stage from its work, if anything does."""
+        return self.source.obstacle or self._waiter.outage
+
     async def run(self, stopping: asyncio.Event) -> None:
         while not stopping.is_set():
-            assignment, records = await self.source.take()
+            assignment = await self.source.wait_for_round()
             if assignment is not self._assignment:
                 self._adopt(assignment)
             async with asyncio.TaskGroup() as tasks:
                 for partition in self._partitions:
-                    own = [record for record in records if record.partition == partition.number]
-                    tasks.create_task(self._advance(partition, own))
+                    tasks.create_task(self._advance(partition, partition.backlog.take_turn()))
             self._waiter.succeed()
             await self._acknowledge()
 
     def _adopt(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._partitions = [_Partition(*entry) for entry in assignment.marks.items()]
+        self._partitions = [
+            _Partition(number, marks, assignment.backlogs[number])
+            for number, marks in assignment.marks.items()
+        ]
         metrics.watch_lag(self.stage, {p.number: p.lag for p in self._partitions})
         if assignment.marks:
             log.info("%s has partitions %s", self.stage.name, list(assignment.marks))
@@ -125,7 +133,7 @@ class Runner:
             return
         # 2. Step, off the event loop.
         outcome, outbox = await asyncio.get_running_loop().run_in_executor(
-            self.executor, self._step, partition.number, handler, fresh, watched
+            self.executor, self._step, partition, handler, fresh, watched
         )
         # 3. Write the state and the outbox, if the epoch is still ours.
         if partition.checkpoint:
@@ -136,17 +144,23 @@ class Runner:
         metrics.count_step(self.stage, len(fresh), outcome)
 
     def _step(
-        self, number: int, handler: Handler, records: Sequence[Record], watched: Watched | None
+        self,
+        partition: _Partition,
+        handler: Handler,
+        records: Sequence[Record],
+        watched: Watched | None,
     ) -> tuple[Outcome, list[Outgoing]]:
         started = time.perf_counter()
         outcome = handler.step(records, watched)
         outbox = []
         for output in outcome.outputs:
             if not isinstance(output, Notice):
-                outbox.append(addressed(self.stage, number, output))
+                outbox.append(addressed(self.stage, partition.number, output))
             elif output.kind == "model_failure":
                 log.warning("%s: a model failed: %s", self.stage.name, output.detail)
-        metrics.PROCESSING.labels(self.stage.name).observe(time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        partition.backlog.note_step(seconds)
+        metrics.PROCESSING.labels(self.stage.name).observe(seconds)
         return outcome, outbox
 
     async def _deliver(self, checkpoint: Checkpoint | None, outbox: Sequence[Outgoing]) -> None:

@@ -11,6 +11,8 @@ from aiokafka import TopicPartition
 from aiokafka.errors import IllegalStateError, KafkaError
 from faust.types import StreamT
 
+from jianbao.stream.access import check_access
+from jianbao.stream.backlog import Backlog
 from jianbao.stream.clients import REQUEST_SECONDS, Outage, kafka_errors
 from jianbao.stream.driver import App
 from jianbao.stream.layout import Stage
@@ -21,8 +23,8 @@ from jianbao.stream.waiting import Waiter
 
 log = logging.getLogger(__name__)
 
-_BATCH_RECORDS = 256
-_BATCH_BYTES = 2**18
+# A round costs a checkpoint, a send and a commit, however few its records.
+_ROUND_SECONDS = 0.1
 _TICK_SECONDS = 0.5
 _MARK_SECONDS = 1
 _BRIEF_SECONDS = 3
@@ -35,6 +37,9 @@ class Assignment:
     generation: int
     marks: dict[int, Marks]
 
+    def __post_init__(self) -> None:
+        self.backlogs = {partition: Backlog() for partition in self.marks}
+
 
 class Source:
     def __init__(self, connection: Connection, stage: Stage) -> None:
@@ -42,9 +47,15 @@ class Source:
         self._connection = connection
         self._stage = stage
         self._topic = connection.named(stage.reads.name)
-        self._inbox: asyncio.Queue[tuple[int | None, Record]] = asyncio.Queue(_BATCH_RECORDS)
+        self._arrived = asyncio.Event()
+        self._next_round = 0.0
         self._waiter = Waiter(stage.name)
         self._app = self._new_app()
+
+    @property
+    def obstacle(self) -> str | None:
+        joining = "joining its group" if self.assignment.generation < 0 else None
+        return self._waiter.outage or joining
 
     async def run(self) -> None:
         """Stays in the group until cancelled. Faust gives up in some outages, and is made anew."""
@@ -54,6 +65,7 @@ class Source:
                     await self._run_app()
             except Outage as outage:
                 self._assign(set(), -1)
+                await check_access(self._connection)
                 await self._waiter.wait(outage)
                 await self.close()
                 self._app = self._new_app()
@@ -62,18 +74,17 @@ class Source:
         """Leaves the group, so that another worker takes over at once."""
         await self._app.stop()
 
-    async def take(self) -> tuple[Assignment, list[Record]]:
-        """The records that are waiting, or none after a short while."""
-        taken = []
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_TICK_SECONDS):
-                taken.append(await self._inbox.get())
-        size = 0
-        while not self._inbox.empty() and size < _BATCH_BYTES:
-            taken.append(self._inbox.get_nowait())
-            size += len(taken[-1][1].value or b"")
-        current = self.assignment
-        return current, [record for generation, record in taken if generation == current.generation]
+    async def wait_for_round(self) -> Assignment:
+        """Returns when its backlogs have records, or after a short while."""
+        if not any(backlog.is_full for backlog in self.assignment.backlogs.values()):
+            await asyncio.sleep(self._next_round - time.monotonic())
+        if not any(self.assignment.backlogs.values()):
+            self._arrived.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._arrived.wait()
+        self._next_round = time.monotonic() + _ROUND_SECONDS
+        return self.assignment
 
     async def committed(self, partition: int) -> int:
         place = TopicPartition(self._topic, partition)
@@ -98,7 +109,8 @@ class Source:
         return True
 
     def _new_app(self) -> App:
-        app = App(self._connection, self._connection.named(self._stage.name), self._assign)
+        group = self._connection.named(self._stage.name)
+        app = App(self._connection, group, self._assign, self._has_room)
         # Without acks Faust commits nothing. Its own commit can pass a record that it skipped.
         topic = app.topic(self._topic, key_type=bytes, value_type=bytes, acks=False)
         app.agent(topic, name=self._stage.name)(self._agent)
@@ -109,10 +121,19 @@ class Source:
             m = event.message
             timestamp_ms = -1 if m.timestamp is None else round(m.timestamp * 1000)
             record = Record(m.topic, m.partition, m.offset, timestamp_ms, m.key, m.value)
-            await self._inbox.put((m.generation_id, record))
+            backlog = self.assignment.backlogs.get(m.partition)
+            if backlog is not None and m.generation_id == self.assignment.generation:
+                backlog.add(record)
+                self._arrived.set()
+
+    def _has_room(self, partition: int) -> bool:
+        backlog = self.assignment.backlogs.get(partition)
+        return backlog is None or not backlog.is_full
 
     def _assign(self, partitions: set[int], generation: int) -> None:
         self.assignment = Assignment(generation, {p: Marks() for p in sorted(partitions)})
+        if generation >= 0:
+            self._waiter.succeed()
 
     async def _run_app(self) -> None:
         starting = asyncio.ensure_future(self._app.start())
@@ -140,4 +161,5 @@ class Source:
                     assignment.marks[partition].add(now, ends[partition])
                 self._waiter.succeed()
         except Outage as outage:
+            await check_access(self._connection)
             self._waiter.report(outage)

@@ -1,6 +1,8 @@
 """Creates the topics, and checks that those on the broker fit the layout."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -8,7 +10,8 @@ from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, for_code
 
 from jianbao.errors import InputError, ServiceError
-from jianbao.stream.clients import kafka_errors, kafka_python_settings
+from jianbao.stream.access import check_access
+from jianbao.stream.clients import Outage, kafka_errors, kafka_python_settings
 from jianbao.stream.layout import DEFAULT_PARTITIONS, RECORD_BYTES, TOPICS, Topic
 from jianbao.stream.settings import Connection
 
@@ -23,6 +26,14 @@ class Found:
 
 @contextmanager
 def admin_client(connection: Connection) -> Iterator[KafkaAdminClient]:
+    """Every command begins here, so this is where a refusal is explained."""
+    # On a thread of its own, since the caller's may have an event loop.
+    with ThreadPoolExecutor(1) as thread:
+        if thread.submit(asyncio.run, check_access(connection)).result():
+            raise Outage(
+                f"Kafka at {connection.kafka} hung up; unless it is restarting, "
+                "check whether that port wants TLS, a certificate or SASL"
+            )
     with kafka_errors(connection), KafkaAdminClient(**kafka_python_settings(connection)) as admin:
         yield admin
 

@@ -15,11 +15,12 @@ _REPORT_SECONDS = 30
 
 class Waiter:
     def __init__(self, name: str) -> None:
+        self.outage: str | None = None
         self._name = name
         self._reported: float | None = None
 
     def report(self, outage: Outage) -> None:
-        now = time.monotonic()
+        self.outage, now = str(outage), time.monotonic()
         if self._reported is None or now - self._reported > _REPORT_SECONDS:
             log.warning("%s is waiting: %s", self._name, outage)
             self._reported = now
@@ -31,4 +32,4 @@ class Waiter:
     def succeed(self) -> None:
         if self._reported is not None:
             log.info("%s goes on", self._name)
-            self._reported = None
+            self.outage = self._reported = None

@@ -16,17 +16,18 @@ from typing import Any
 from redis import ResponseError
 
 from jianbao.collection.store import Collection
-from jianbao.errors import ServiceError
+from jianbao.errors import InputError, JianbaoError, ModelError, ServiceError
 from jianbao.options import Options
 from jianbao.stages.names import NamesStage
 from jianbao.stages.pos import PosStage
 from jianbao.stages.punctuation import PunctuationStage
 from jianbao.stages.summary import SummaryStage
-from jianbao.stream import driver, handlers, layout, metrics
+from jianbao.stream import handlers, health, layout, metrics
 from jianbao.stream.cache import RedisCache
 from jianbao.stream.checkpoints import Checkpoints
 from jianbao.stream.clients import Outage, async_redis_client, redis_client, redis_errors
 from jianbao.stream.follower import Follower
+from jianbao.stream.logs import start_logging
 from jianbao.stream.runner import Runner
 from jianbao.stream.sender import Sender
 from jianbao.stream.settings import Connection, WorkerSettings
@@ -49,13 +50,20 @@ def run_worker(
 ) -> None:
     for number in _SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
-    _start_logging(settings.log_level)
-    if settings.metrics_port:
-        metrics.serve(settings.metrics_host, settings.metrics_port)
-    topics = _wait_for_services(connection, any(stage.keeps_state for stage in stages))
-    worker = _Worker(options, connection, settings, topics)
-    factories = {stage.name: worker.load(stage) for stage in stages}
-    asyncio.run(worker.run([(stage, factories[stage.name]) for stage in stages]))
+    start_logging(settings)
+    try:
+        state = health.Health(stages)
+        if settings.metrics_port:
+            health.serve(settings.metrics_host, settings.metrics_port, state)
+        topics = _wait_for_services(connection, any(stage.keeps_state for stage in stages))
+        worker = _Worker(options, connection, settings, topics)
+        asyncio.run(worker.run([(stage, worker.load(stage)) for stage in stages], state))
+    except Exception as error:
+        if settings.log_format == "text":
+            raise
+        # The last line is the one that a log's reader most needs to parse.
+        log.error("%s", error, exc_info=not isinstance(error, JianbaoError))
+        sys.exit(2 if isinstance(error, InputError | ModelError) else 1)
 
 
 class _Worker:
@@ -88,12 +96,17 @@ class _Worker:
         model = PosStage(options) if stage is layout.POS else NamesStage(options)
         return lambda _: handlers.TaggingHandler(stage, model)
 
-    async def run(self, stages: Sequence[tuple[layout.Stage, handlers.HandlerFactory]]) -> None:
+    async def run(
+        self, stages: Sequence[tuple[layout.Stage, handlers.HandlerFactory]], state: health.Health
+    ) -> None:
         for number in _SIGNALS:
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         runners = [self._runner(*loaded) for loaded in stages]
+        for runner in runners:
+            state.watch(runner.stage, runner.obstacle)
         steps = [asyncio.create_task(runner.run(self._stopping)) for runner in runners]
         inputs = [asyncio.create_task(job) for runner in runners for job in self._inputs(runner)]
+        inputs.append(asyncio.create_task(state.keep_turning(self._executor)))
         signalled = asyncio.create_task(self._stopping.wait())
         ended, _ = await asyncio.wait([*steps, *inputs, signalled], return_when="FIRST_COMPLETED")
         failure = next(filter(None, map(_failure, ended)), None)
@@ -134,14 +147,6 @@ class _Worker:
             await source.run()
 
         return [follower.run(), join_when_caught_up()]
-
-
-def _start_logging(level: str) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=level.upper())
-    # Faust logs under the module of a service's class, which makes the driver one of them.
-    for library in ("aiokafka", "asyncio", "faust", "kafka", "mode", driver.__name__):
-        # They log a traceback for each try in an outage, which the worker reports in a line.
-        logging.getLogger(library).setLevel(logging.INFO if level == "debug" else logging.CRITICAL)
 
 
 def _wait_for_services(connection: Connection, needs_redis: bool) -> dict[str, Found]:
