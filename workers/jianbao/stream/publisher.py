@@ -1,6 +1,7 @@
 """Writes segments or documents to their topic, for the commands."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import msgspec
 from kafka import KafkaProducer
@@ -14,7 +15,12 @@ from jianbao.stream.topics import require_topics
 _UNCONFIRMED_RECORDS = 1000
 
 
-def publish(connection: Connection, topic: Topic, messages: Iterable[msgspec.Struct]) -> int:
+def publish(
+    connection: Connection,
+    topic: Topic,
+    messages: Iterable[msgspec.Struct],
+    partition: Callable[[Any], int | None] = lambda message: None,
+) -> int:
     """Sends each as it comes, and returns their count once Kafka has accepted them all."""
     require_topics(connection, [topic])
     failures: list[BaseException] = []
@@ -29,8 +35,12 @@ def publish(connection: Connection, topic: Topic, messages: Iterable[msgspec.Str
         )
         try:
             for sent, message in enumerate(messages, 1):
-                value = msgspec.json.encode(message)
-                future = producer.send(connection.named(topic.name), value, topic.key(message))
+                future = producer.send(
+                    connection.named(topic.name),
+                    msgspec.json.encode(message),
+                    topic.key(message),
+                    partition=partition(message),
+                )
                 future.add_errback(failures.append)
                 if sent % _UNCONFIRMED_RECORDS == 0:
                     producer.flush()

@@ -17,9 +17,13 @@ _REMEMBERED_MESSAGES = 100_000
 
 
 def read_records(
-    connection: Connection, topic: Topic, from_start: bool = True, follow: bool = False
+    connection: Connection,
+    topic: Topic,
+    from_start: bool = True,
+    follow: bool = False,
+    since: float | None = None,
 ) -> Iterator[Record]:
-    """Without `follow`, it stops where the topic ended when it began."""
+    """Without `follow`, it stops where the topic ended when it began. `since` is a Unix time."""
     count = require_topics(connection, [topic])[topic.name].partitions
     places = [TopicPartition(connection.named(topic.name), number) for number in range(count)]
     settings = kafka_python_settings(connection) | {
@@ -31,7 +35,11 @@ def read_records(
     with kafka_errors(connection), KafkaConsumer(**settings) as consumer:
         consumer.assign(places)
         ends = consumer.end_offsets(places)
-        for place, offset in (consumer.beginning_offsets(places) if from_start else ends).items():
+        starts = consumer.beginning_offsets(places) if from_start else ends
+        if since is not None:
+            found = consumer.offsets_for_times(dict.fromkeys(places, max(int(since * 1000), 0)))
+            starts = {place: at.offset if (at := found[place]) else ends[place] for place in places}
+        for place, offset in starts.items():
             consumer.seek(place, offset)
         last_heard = time.monotonic()
         while follow or any(consumer.position(place) < ends[place] for place in places):

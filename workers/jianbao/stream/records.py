@@ -7,7 +7,7 @@ import msgspec
 
 from jianbao import limits
 from jianbao.errors import InputError
-from jianbao.messages import DeadLetter, Document, Passage, decode_segment
+from jianbao.messages import DeadLetter, Document, Passage, Segment, decode_segment
 from jianbao.stages.events import Arrival
 from jianbao.stream.layout import Stage
 
@@ -59,10 +59,15 @@ def read_arrival(record: Record) -> Arrival:
             "key each record by its channel, in plain UTF-8",
             "wrong_key",
         )
-    if segment.time is None and record.seconds is not None:
-        time = _EPOCH + timedelta(milliseconds=record.timestamp_ms)
+    return Arrival(stamped(segment, record.seconds), origin(record), record.seconds)
+
+
+def stamped(segment: Segment, seconds: float | None) -> Segment:
+    """A record's timestamp stands in for a missing air time."""
+    if segment.time is None and seconds is not None:
+        time = _EPOCH + timedelta(milliseconds=round(seconds * 1000))
         segment.time = time.isoformat(timespec="milliseconds")
-    return Arrival(segment, origin(record), record.seconds)
+    return segment
 
 
 def origin(record: Record) -> str:

@@ -1,0 +1,57 @@
+"""`jianbao replay`"""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from jianbao.cli.display import print_json
+from jianbao.cli.flags import with_flags
+from jianbao.errors import InputError
+from jianbao.messages import air_time
+from jianbao.options import Options
+from jianbao.stream.settings import Connection, WorkerSettings
+
+
+@with_flags
+def replay(
+    connection: Connection,
+    options: Options,
+    channel: Annotated[
+        list[str] | None, typer.Option(help="Only this channel. May be repeated.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(help="Stories that began at this air time or later, in RFC 3339.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(help="Stories that began before this.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the stories as JSON, and send nothing.")
+    ] = False,
+    idle_seconds: Annotated[
+        float, typer.Option(envvar="JIANBAO_IDLE_SECONDS", help="As the workers have it.")
+    ] = WorkerSettings.idle_seconds,
+) -> None:
+    """Make stories again, and send them with `revision` raised."""
+    if not (channel or since or until):
+        raise InputError("say what to replay, with --channel, --since or --until")
+    first, last = (air_time(text) if text else None for text in (since, until))
+    if first and last and last <= first:
+        raise InputError(f"until {until} is not after since {since}; swap them")
+    settings = WorkerSettings(idle_seconds=idle_seconds)
+
+    from jianbao.stream.layout import SEGMENTS, STORIES
+    from jianbao.stream.publisher import publish
+    from jianbao.stream.reader import read_records
+    from jianbao.stream.replay import Replay, Span, open_pipeline, revised
+
+    span = Span(frozenset(channel or ()), first, last)
+    player = Replay(open_pipeline(connection, options, span), span, settings.idle_seconds)
+    records = read_records(connection, SEGMENTS, since=span.read_from)
+    stories = revised(connection, span, player.stories(records, time.time()))
+    if dry_run:
+        for story in stories:
+            print_json(story)
+    else:
+        sent = publish(connection, STORIES, stories, lambda story: player.partitions[story.channel])
+        print(f"sent {sent:,} stories to {connection.named(STORIES.name)}", file=sys.stderr)
