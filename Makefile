@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 CORPORA ?= ../shared/corpora
 JARS := .services/kafka/.fetched
 
-.PHONY: install demo test lint stack services schemas tables
+.PHONY: install demo test lint stack drill bench services schemas tables
 
 install: $(INSTALLED)
 
@@ -22,6 +22,14 @@ lint: install
 
 stack: install services
 	@exec $(BIN)/python -m devtools.stack
+
+# ARGS=--help lists the flags of each.
+drill: install services
+	$(BIN)/python -m devtools.drill $(ARGS)
+
+bench: install services
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[bench]"
+	$(BIN)/python -m devtools.bench $(ARGS)
 
 schemas: install
 	$(BIN)/python -m devtools.schemas

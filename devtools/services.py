@@ -123,15 +123,22 @@ class Server(Process):
         raise ServiceError(f"{self.log.stem} did not start:\n{self.output()[-2000:]}")
 
 
-def kafka(folder: Path, port: int) -> Server:
+def kafka(
+    folder: Path, port: int, more: Mapping[str, object] | None = None, scram: Sequence[str] = ()
+) -> Server:
+    """`more` are broker settings, whose `listeners` are added. `scram` are users to create."""
     if not any(JARS.glob("kafka_*.jar")):
         raise MissingProgram("Kafka's jars have not been fetched; run `make services`")
     controller = f"{HOST}:{free_port()}"
+    more = dict(more or {})
+    listeners = f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}"
+    if "listeners" in more:
+        listeners += f",{more.pop('listeners')}"
     settings = {
         "process.roles": "broker,controller",
         "node.id": 1,
-        "listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}",
-        "advertised.listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}",
+        "listeners": listeners,
+        "advertised.listeners": listeners,
         "controller.listener.names": "CONTROLLER",
         "controller.quorum.bootstrap.servers": controller,
         "log.dirs": folder / "kafka",
@@ -143,12 +150,14 @@ def kafka(folder: Path, port: int) -> Server:
         "transaction.state.log.min.isr": 1,
         "transaction.state.log.num.partitions": 2,
         "log.cleaner.dedupe.buffer.size": 16 * 2**20,
+        **more,
     }
     file = folder / "kafka.properties"
     file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     java = [program("java"), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
     java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{JARS}/*"]
     storage = ["kafka.tools.StorageTool", "format", "--standalone", "-t", "jianbao-local-cluster0"]
+    storage += [f"--add-scram={user}" for user in scram]
     formatted = subprocess.run([*java, *storage, "-c", file], capture_output=True, text=True)
     if formatted.returncode:
         raise ServiceError(f"Kafka, which needs Java 17, did not start:\n{formatted.stderr}")
@@ -161,10 +170,11 @@ def kafka(folder: Path, port: int) -> Server:
     return Server([*java, "kafka.Kafka", str(file)], folder / "kafka.log", port, probe)
 
 
-def redis(folder: Path, port: int) -> Server:
+def redis(folder: Path, port: int, more: Sequence[str] = (), password: str | None = None) -> Server:
     command = [program("redis-server"), str(ROOT / "deploy" / "redis.conf")]
-    command += ["--bind", HOST, "--port", str(port), "--dir", str(folder)]
-    connection = Connection(redis=f"redis://{HOST}:{port}")
+    command += ["--bind", HOST, "--port", str(port), "--dir", str(folder), *more]
+    command += ["--requirepass", password] if password else []
+    connection = Connection(redis=f"redis://{HOST}:{port}", redis_password=password)
 
     def probe() -> None:
         with redis_errors(connection), redis_client(connection) as client:
@@ -177,7 +187,9 @@ def prometheus(folder: Path, port: int, worker_ports: Sequence[int]) -> Server:
     targets = [f"{HOST}:{worker}" for worker in worker_ports]
     job = {"job_name": "jianbao", "static_configs": [{"targets": targets}]}
     file = folder / "prometheus.yml"
-    file.write_text(json.dumps({"global": {"scrape_interval": "1s"}, "scrape_configs": [job]}))
+    rules = [str(ROOT / "deploy" / "alerts.yml")]
+    config = {"global": {"scrape_interval": "1s"}, "rule_files": rules, "scrape_configs": [job]}
+    file.write_text(json.dumps(config))
     command = [
         program("prometheus"),
         f"--config.file={file}",

@@ -1,0 +1,119 @@
+"""Many channels in real time, with a full collection: lag, memory and latency."""
+
+import heapq
+import json
+import random
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
+from typing import Any
+
+from devtools.bench.figures import Bench, Figure, characters_in, megabytes
+from devtools.bench.service import drained, send, started
+from devtools.cluster import Cluster, Failure, Worker
+from devtools.speech import Writer
+
+_SAMPLE_SECONDS = 3
+_SENDS_A_SECOND = 20
+_LATE_SECONDS = 2
+_STAGGER_SECONDS = 20
+Timed = tuple[float, dict[str, Any]]
+
+
+def live(bench: Bench) -> Iterator[Figure]:
+    seconds = bench.minutes * 60
+    script = list(heapq.merge(*(_channel(n, seconds) for n in range(bench.channels)), key=_due))
+    with Cluster(bench.servers, "live", bench.partitions) as cluster:
+        writer = Writer("collection")
+        documents = (writer.document(f"news-{number}") for number in range(bench.documents))
+        cluster.run("collection", "add", bench.write("collection", documents))
+        workers = started(cluster, bench.workers, "--engine", bench.engine)
+        before, lags = [worker.cpu_seconds() for worker in workers], []
+        with ThreadPoolExecutor(1) as thread:
+            talking = thread.submit(_talk, cluster, script)
+            while not talking.done():
+                lags.append(sum(worker.metric("jianbao_lag_messages") for worker in workers))
+                time.sleep(_SAMPLE_SECONDS)
+            talking.result()
+        drained(workers, len(script))
+        bench.notes += _costs(workers, before, characters_in(s for _, s in script), seconds)
+        load = f"{bench.channels} channels, {bench.minutes:g} min, {bench.documents:,} documents"
+        yield _lag(load, lags, len(script) / seconds)
+        memory = sum(worker.memory("VmHWM") for worker in workers)
+        yield Figure("the workers' peak memory", megabytes(memory), "3,000 MB", memory < 3e9)
+        yield _latency(cluster)
+
+
+def _due(timed: Timed) -> float:
+    return timed[0]
+
+
+def _channel(number: int, seconds: float) -> Iterator[Timed]:
+    """A segment is sent when its last word has been said."""
+    name, begins = f"live-{number}", random.Random(number).uniform(0, _STAGGER_SECONDS)
+    timed = ((begins + segment["end"], segment) for segment in Writer(name).segments(name))
+    return takewhile(lambda each: _due(each) < seconds, timed)
+
+
+def _talk(cluster: Cluster, script: list[Timed]) -> None:
+    with cluster.producer(linger_ms=1000 // _SENDS_A_SECOND) as producer:
+        zero = time.monotonic()
+        for due, segment in script:
+            if (early := zero + due - time.monotonic()) < -_LATE_SECONDS:
+                raise Failure("this machine could not even send the speech in real time")
+            time.sleep(max(early, 0))
+            send(cluster, producer, segment)
+        producer.flush()
+
+
+def _costs(
+    workers: list[Worker], before: list[float], characters: int, span: float
+) -> Iterator[str]:
+    yield f"| worker, at {characters / span:,.0f} characters/s | cores | busy | peak memory |"
+    yield "|---|---|---|---|"
+    for worker, earlier in zip(workers, before, strict=True):
+        used, peak = worker.cpu_seconds() - earlier, megabytes(worker.memory("VmHWM"))
+        stepping = worker.metric("jianbao_processing_seconds_sum")
+        yield f"| `{worker.stage}` | {used / span:.2f} | {stepping / span:.0%} | {peak} |"
+
+
+def _lag(load: str, lags: list[float], segments_a_second: float) -> Figure:
+    """The first quarter is left out: channels are still joining, and no story has ended."""
+    quarter = max(len(lags) // 4, 1)
+    early, late = statistics.mean(lags[quarter : 2 * quarter]), statistics.mean(lags[-quarter:])
+    return Figure(
+        f"{load}: lag in the second and last quarters",
+        f"{early:,.0f}, then {late:,.0f} records",
+        f"no growth past one second's input ({segments_a_second:.0f})",
+        late <= early + segments_a_second,
+    )
+
+
+def _latency(cluster: Cluster) -> Figure:
+    """The passage that closes a story says when the segment that allowed it entered Kafka."""
+    allowed: dict[str, dict[int, float]] = defaultdict(dict)
+    for record in cluster.records("named"):
+        if b'"closed_by"' in record.value:
+            passage = json.loads(record.value)
+            allowed[passage["channel"]][passage["number"]] = passage["entered"]
+    arrived: dict[str, dict[str, float]] = defaultdict(dict)
+    for record in cluster.records("stories"):
+        story = json.loads(record.value)
+        arrived[story["channel"]].setdefault(story["id"], record.timestamp / 1000)
+    waits = [
+        end - start
+        for channel, starts in allowed.items()
+        for start, end in zip(starts.values(), arrived[channel].values(), strict=True)
+    ]
+    if len(waits) < 2:
+        raise Failure("too few stories ended to time them; give more --minutes")
+    centiles = statistics.quantiles(waits, n=100, method="inclusive")
+    return Figure(
+        "from the deciding segment to its story, p99",
+        f"{centiles[98]:.2f} s (median {centiles[49]:.2f} s, {len(waits):,} stories)",
+        "2 s",
+        centiles[98] <= 2,
+    )

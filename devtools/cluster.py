@@ -1,0 +1,163 @@
+"""A broker, a Redis and workers of their own, for the drill and the benchmark."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
+
+from devtools import services
+from jianbao.errors import JianbaoError
+
+T = TypeVar("T")
+
+JIANBAO = (sys.executable, "-m", "jianbao")
+STAGES = ("punctuation", "pos", "names", "summary")
+PATIENCE_SECONDS = 180
+
+
+class Failure(JianbaoError):
+    """The product did not do what the drill or the benchmark waited for."""
+
+
+def until(condition: Callable[[], T | None], what: str, seconds: float = PATIENCE_SECONDS) -> T:
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise Failure(f"gave up after {seconds:.0f} s of waiting for {what}")
+        time.sleep(0.1)
+    return value
+
+
+def own_environment() -> dict[str, str]:
+    """The user's settings could point at a real service."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("JIANBAO_")}
+
+
+def memory_of(pid: int, field: str) -> int:
+    """Bytes, as Linux counts them: VmRSS is what is resident, and VmHWM its peak."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
+
+
+@contextmanager
+def workplace(name: str) -> Iterator[tuple[ExitStack, Path]]:
+    """Stops what was started, however the run ends. A failure keeps the folder, for its logs."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    folder = Path(tempfile.mkdtemp(prefix=f"jianbao-{name}-"))
+    try:
+        with ExitStack() as stack:
+            yield stack, folder
+    except (JianbaoError, KeyboardInterrupt) as error:
+        sys.exit(f"FAIL: {str(error) or 'interrupted'}\nThe logs are in {folder}")
+    shutil.rmtree(folder)
+
+
+class Worker(services.Process):
+    def __init__(self, stage: str, command: Sequence[str], log: Path, env: dict[str, str]) -> None:
+        self.stage, self._port = stage, services.free_port()
+        super().__init__([*command, "--metrics-port", str(self._port)], log, env)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.child.poll() is not None
+
+    def is_ready(self) -> bool:
+        if self.has_ended:
+            raise Failure(f"{self.log.stem} ended unasked:\n{self.output()[-2000:]}")
+        with suppress(OSError):
+            return bool(self._page("readyz"))
+        return False
+
+    def metric(self, name: str, **labels: str) -> float:
+        """The sum of the series that have these labels."""
+        lines = [line for line in self._page("metrics").splitlines() if line.startswith(name)]
+        families = text_string_to_metric_families("\n".join(lines))
+        samples = [sample for family in families for sample in family.samples]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+    def memory(self, field: str = "VmRSS") -> int:
+        return memory_of(self.child.pid, field)
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def _page(self, path: str) -> str:
+        return services.get(f"http://{services.HOST}:{self._port}/{path}").decode()
+
+
+class Servers:
+    def __init__(self, stack: ExitStack, folder: Path, **broker: object) -> None:
+        self.folder = folder
+        self.redis = stack.enter_context(services.redis(folder, services.free_port()))
+        self.kafka = stack.enter_context(services.kafka(folder, services.free_port(), broker))
+
+
+class Cluster(ExitStack):
+    """One set of topics. Its workers are killed when it is left."""
+
+    def __init__(self, servers: Servers, prefix: str, partitions: int) -> None:
+        super().__init__()
+        self.servers, self.prefix, self.partitions = servers, prefix, partitions
+        self.workers: list[Worker] = []
+        self._env = own_environment() | {
+            "JIANBAO_KAFKA": servers.kafka.address,
+            "JIANBAO_REDIS": f"redis://{servers.redis.address}",
+            "JIANBAO_PREFIX": prefix,
+        }
+        self.run("topics", "--partitions", str(partitions))
+
+    def run(self, *arguments: str) -> None:
+        done = subprocess.run([*JIANBAO, *arguments], env=self._env, capture_output=True, text=True)
+        if done.returncode:
+            raise Failure(f"`jianbao {arguments[0]}` failed: {done.stderr}")
+
+    def add_worker(
+        self,
+        stage: str,
+        flags: Sequence[str],
+        program: Sequence[str] = JIANBAO,
+        env: Mapping[str, str] | None = None,
+    ) -> Worker:
+        log = self.servers.folder / f"{self.prefix}-{stage}-{len(self.workers)}.log"
+        command = [*program, "worker", stage, *flags]
+        worker = Worker(stage, command, log, self._env | dict(env or {}))
+        worker.start()
+        self.callback(worker.kill)
+        self.workers.append(worker)
+        return worker
+
+    def producer(self, **settings: Any) -> KafkaProducer:
+        address = self.servers.kafka.address
+        return KafkaProducer(bootstrap_servers=address, enable_idempotence=True, **settings)
+
+    def consumer(self, topic: str, partitions: int | None = None) -> KafkaConsumer:
+        """From the start, outside any group. Checksums in Python would take the workers' time."""
+        consumer = KafkaConsumer(
+            bootstrap_servers=self.servers.kafka.address,
+            auto_offset_reset="earliest",
+            check_crcs=False,
+            reconnect_backoff_max_ms=1000,
+        )
+        numbers = range(partitions or self.partitions)
+        consumer.assign([TopicPartition(f"{self.prefix}.{topic}", n) for n in numbers])
+        return consumer
+
+    def records(self, topic: str, partitions: int | None = None) -> Iterator[Any]:
+        """All that the topic holds now."""
+        with self.consumer(topic, partitions) as consumer:
+            ends = consumer.end_offsets(list(consumer.assignment()))
+            while any(consumer.position(place) < end for place, end in ends.items()):
+                for records in consumer.poll(timeout_ms=500).values():
+                    yield from records

@@ -1,0 +1,76 @@
+"""Plans the faults from a seed, runs them, and prints the counts."""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
+
+from devtools.cluster import STAGES, Cluster, Failure, Servers, workplace
+from devtools.drill import faults
+from devtools.drill.scene import Scene
+
+_PARTITIONS = 4
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("make drill", description="Give these in ARGS.")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--channels", type=int, default=50, help="10 or more")
+    parser.add_argument("--kills", type=int, default=100, help="48 or more spring every trap")
+    parser.add_argument("--faults", nargs="*", choices=faults.FAULTS, default=list(faults.FAULTS))
+    parser.add_argument("--engine", default="classic", help="classic starts more quickly")
+    parser.add_argument("--recovery-seconds", type=float, default=20)
+    parser.add_argument("--break-outbox", action="store_true", help="shows that the drill can fail")
+    return parser.parse_args()
+
+
+def _plan(kills: int, others: list[str]) -> list[Callable[[Scene], None]]:
+    rounds = [min(len(STAGES), left) for left in range(kills, 0, -len(STAGES))]
+    trapped = zip_longest(rounds, faults.TRAPS[: len(rounds)])
+    plan = [partial(faults.kill, victims=victims, trap=trap) for victims, trap in trapped]
+    return [*plan, *(faults.FAULTS[name] for name in others)]
+
+
+def _report(scene: Scene) -> None:
+    said, counts, verifier = scene.speaker.counts, scene.counts, scene.verifier
+    spoken, out = sum(verifier.lengths().values()), sum(verifier.out.values())
+    rows = {
+        "segments": f"{said['segments']:,}, and {said['sent twice']:,} of them again",
+        "transactions": f"{said['committed']:,} committed, {said['aborted']:,} aborted",
+        "unreadable records": f"{len(scene.speaker.unreadable):,}",
+        "dead letters": f"{counts['dead letters']:,}",
+        "kills": f"{counts['kills']}, with {counts['trapped']} between two steps of a checkpoint",
+        "characters": f"{spoken:,} said, {out:,} out once and in order",
+        "stories": f"{len(verifier.stories):,}, and {verifier.duplicates:,} identical duplicates",
+        "repeated passages": f"{counts['repeated passages']:,} dropped by `summary`",
+    }
+    if scene.stops:
+        rows["slowest SIGTERM"] = f"{max(scene.stops):.1f} s"
+    for fault, times in scene.recoveries.items():
+        rows[fault] = f"flowing again within {max(times):.1f} s"
+    print("", *(f"{label:22}{value}" for label, value in rows.items()), sep="\n")
+
+
+def main() -> None:
+    given, started = _arguments(), time.monotonic()
+    with workplace("drill") as (stack, folder):
+        print(f"Drill: seed {given.seed}, {given.channels} channels, {given.engine}", flush=True)
+        cluster = stack.enter_context(Cluster(Servers(stack, folder), "drill", _PARTITIONS))
+        scene = Scene(cluster, given.channels, given.seed, given.engine, given.break_outbox)
+        plan = _plan(given.kills, given.faults)
+        scene.random.shuffle(plan)
+        scene.flow()
+        for fault in plan:
+            fault(scene)
+        scene.finish()
+        _report(scene)
+        for name, times in scene.recoveries.items():
+            if max(times) > given.recovery_seconds:
+                raise Failure(f"{name}: recovery took over {given.recovery_seconds:g} s")
+        if max(scene.stops, default=0) > faults.STOP_SECONDS:
+            raise Failure(f"SIGTERM took over {faults.STOP_SECONDS} s to end a worker")
+    print(f"PASS, in {(time.monotonic() - started) / 60:.1f} minutes")
+
+
+main()
