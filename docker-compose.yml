@@ -15,6 +15,9 @@ x-jianbao: &jianbao
 x-worker: &worker
   <<: *jianbao
   restart: unless-stopped
+  healthcheck:
+    test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/readyz')"]
+    start_period: 60s
   depends_on:
     topics:
       condition: service_completed_successfully
@@ -61,7 +64,22 @@ services:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped
     ports: ["127.0.0.1:9090:9090"]
-    volumes: ["prometheus:/prometheus", "./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+    volumes:
+      - prometheus:/prometheus
+      - ./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/alerts.yml:/etc/prometheus/alerts.yml:ro
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./deploy/grafana/datasource.yml:/etc/grafana/provisioning/datasources/jianbao.yml:ro
+      - ./deploy/grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/jianbao.yml:ro
+      - ./deploy/grafana/jianbao.json:/etc/grafana/dashboards/jianbao.json:ro
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/jianbao.json
 
   topics:
     <<: *jianbao

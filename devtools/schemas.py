@@ -1,11 +1,14 @@
-"""Writes schemas/, one JSON Schema for each topic: `make schemas`."""
+"""Writes schemas/, a JSON Schema for each topic and the AsyncAPI document: `make schemas`."""
 
 import json
+import sys
 from pathlib import Path
 
 import msgspec
 
-from jianbao.stream.layout import TOPICS
+from devtools import asyncapi
+from devtools.compatibility import breaking_changes
+from jianbao.stream import layout
 
 FOLDER = Path(__file__).parent.parent / "schemas"
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -13,13 +16,31 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 def generate() -> dict[str, str]:
     """Each file's name and text."""
-    schemas = {t.name: {"$schema": _DIALECT, **msgspec.json.schema(t.message)} for t in TOPICS}
-    return {
-        f"{name}.schema.json": json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
-        for name, schema in schemas.items()
+    files = {
+        f"{topic.name}.schema.json": {"$schema": _DIALECT, **msgspec.json.schema(topic.message)}
+        for topic in layout.TOPICS
     }
+    files["asyncapi.json"] = asyncapi.document()
+    return {name: json.dumps(f, indent=2, ensure_ascii=False) + "\n" for name, f in files.items()}
+
+
+def broken_promises() -> list[str]:
+    """The files on disk are the promise, so they are never rewritten in a way that breaks it."""
+    generated, internal = generate(), [topic.name for topic in asyncapi.INTERNAL]
+    inputs, problems = [topic.name for topic in asyncapi.INPUTS], []
+    for path in sorted(FOLDER.glob("*.schema.json")):
+        topic = path.name.removesuffix(".schema.json")
+        if path.name not in generated:
+            problems.append(f"{topic}: the topic is gone")
+        elif topic not in internal:
+            old, new = json.loads(path.read_bytes()), json.loads(generated[path.name])
+            problems += [f"{topic}: {c}" for c in breaking_changes(old, new, topic in inputs)]
+    return problems
 
 
 if __name__ == "__main__":
+    if problems := broken_promises():
+        advice = "Add a field instead. If nothing relies on that schema yet, delete its file first."
+        sys.exit("\n".join(["These changes would break other programs:", *problems, advice]))
     for name, text in generate().items():
         (FOLDER / name).write_text(text, encoding="utf-8")

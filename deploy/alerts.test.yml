@@ -1,0 +1,92 @@
+# promtool test rules deploy/alerts.test.yml
+rule_files: [alerts.yml]
+
+tests:
+  - name: a stage is down when its last worker is unready or gone
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_ready{stage="punctuation", instance="a"}', values: 1x10}
+      - {series: 'jianbao_ready{stage="punctuation", instance="b"}', values: 0x10}
+      - {series: 'jianbao_ready{stage="pos"}', values: 1 0 1x8}
+      - {series: 'jianbao_ready{stage="names"}', values: 1x4 0x5}
+      - {series: 'jianbao_ready{stage="summary"}', values: 1x4 stale}
+    alert_rule_test:
+      - {alertname: JianbaoStageDown, eval_time: 4m}
+      - alertname: JianbaoStageDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {stage: names, severity: critical}
+            exp_annotations: {summary: names has no ready worker; /readyz says why}
+          - exp_labels: {stage: summary, severity: critical}
+            exp_annotations: {summary: summary has no ready worker; /readyz says why}
+
+  - name: the same lag is much for a slow stage, and little for a quick one
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_lag_messages{stage="pos", partition="0"}', values: 500x10}
+      - {series: 'jianbao_messages_in_total{stage="pos"}', values: 0+6000x10}
+      - {series: 'jianbao_lag_messages{stage="summary", partition="0"}', values: 500x10}
+      - {series: 'jianbao_messages_in_total{stage="summary"}', values: 0+60x10}
+    alert_rule_test:
+      - {alertname: JianbaoLag, eval_time: 4m}
+      - alertname: JianbaoLag
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {stage: summary, severity: warning}
+            exp_annotations: {summary: summary is over a minute behind; add a worker}
+
+  - name: stories are quick for 15 minutes, and then late
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_latency_seconds_bucket{stage="summary", le="2"}', values: 0+60x15 900x14}
+      - {series: 'jianbao_latency_seconds_bucket{stage="summary", le="30"}', values: 0+60x30}
+      - {series: 'jianbao_latency_seconds_bucket{stage="summary", le="+Inf"}', values: 0+60x30}
+    alert_rule_test:
+      - {alertname: JianbaoLatency, eval_time: 20m}
+      - alertname: JianbaoLatency
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: "Stories are over 5 s late; find the busiest stage, or check the producers' clocks"
+
+  - name: one dead letter is enough, for a while
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_dead_letters_total{stage="punctuation", reason="invalid"}', values: 0x4 1x20}
+    alert_rule_test:
+      - {alertname: JianbaoDeadLetters, eval_time: 4m}
+      - alertname: JianbaoDeadLetters
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {reason: invalid, severity: warning}
+            exp_annotations: {summary: Records were refused; see jianbao dead-letters --reason invalid}
+      - {alertname: JianbaoDeadLetters, eval_time: 20m}
+
+  - name: a channel that moved to another worker is not silent
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_channel_last_heard_timestamp_seconds{channel="moved", instance="a"}', values: 0x400}
+      - {series: 'jianbao_channel_last_heard_timestamp_seconds{channel="moved", instance="b"}', values: 0+60x400}
+      - {series: 'jianbao_channel_last_heard_timestamp_seconds{channel="quiet", instance="a"}', values: 0x400}
+    alert_rule_test:
+      - {alertname: JianbaoChannelSilent, eval_time: 9m}
+      - alertname: JianbaoChannelSilent
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {channel: quiet, severity: warning}
+            exp_annotations: {summary: quiet has said nothing for 10 minutes; check its recognizer}
+      - {alertname: JianbaoChannelSilent, eval_time: 390m}
+
+  - name: only a model's failure is one
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_notices_total{stage="punctuation", kind="partial"}', values: 0+9x9}
+      - {series: 'jianbao_notices_total{stage="names", kind="model_failure"}', values: 0x4 1x4}
+    alert_rule_test:
+      - {alertname: JianbaoModelFailures, eval_time: 4m}
+      - alertname: JianbaoModelFailures
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {stage: names, severity: warning}
+            exp_annotations: {summary: "A model of names failed, and stories are plainer; see its log"}

@@ -1,0 +1,69 @@
+"""The AsyncAPI 3 document of the topics. Its payloads refer to the JSON Schemas beside it."""
+
+from importlib.metadata import metadata
+from typing import Any
+
+from jianbao.stream import layout
+from jianbao.stream.settings import Connection
+
+INPUTS = (layout.SEGMENTS, layout.COLLECTION)
+INTERNAL = tuple(stage.reads for stage in layout.STAGES[1:])
+_KEYS = {
+    layout.COLLECTION.name: "The document's id.",
+    layout.DEAD_LETTERS.name: "The key of the refused record.",
+}
+
+
+def _channel(topic: layout.Topic) -> dict[str, Any]:
+    name = topic.message.__name__
+    summary = (topic.message.__doc__ or "").splitlines()[0]
+    key = {"type": "string", "description": _KEYS.get(topic.name, "The channel, in plain UTF-8.")}
+    config = {k: [v] if k == "cleanup.policy" else v for k, v in topic.config.items()}
+    kafka = {
+        "partitions": layout.DEFAULT_PARTITIONS if topic.by_channel else 1,
+        "topicConfiguration": {"max.message.bytes": layout.RECORD_BYTES, **config},
+    }
+    payload = {
+        "schemaFormat": "application/schema+json;version=draft-2020-12",
+        "schema": {"$ref": f"./{topic.name}.schema.json#/$defs/{name}"},
+    }
+    return {
+        "address": f"{{prefix}}.{topic.name}",
+        "parameters": {"prefix": {"$ref": "#/components/parameters/prefix"}},
+        "tags": [{"name": "internal" if topic in INTERNAL else "public"}],
+        "bindings": {"kafka": kafka},
+        "messages": {
+            name: {"summary": summary, "payload": payload, "bindings": {"kafka": {"key": key}}}
+        },
+    }
+
+
+def _operations() -> dict[str, Any]:
+    operations = {}
+    for stage in layout.STAGES:
+        followed = [topic for topic in stage.writes if topic in INPUTS]
+        by_action = {
+            "receive": [stage.reads, *followed],
+            "send": [*stage.writes, layout.DEAD_LETTERS],
+        }
+        for action, topics in by_action.items():
+            for topic in topics:
+                operations[f"{stage.name}.{action}.{topic.name}"] = {
+                    "action": action,
+                    "channel": {"$ref": f"#/channels/{topic.name}"},
+                }
+    return operations
+
+
+def document() -> dict[str, Any]:
+    package = metadata("jianbao")
+    prefix = {"description": "JIANBAO_PREFIX", "default": Connection.prefix}
+    return {
+        "asyncapi": "3.0.0",
+        "info": {"title": "Jianbao", "version": "1", "description": package["Summary"]},
+        "servers": {"local": {"host": Connection.kafka, "protocol": "kafka"}},
+        "defaultContentType": "application/json",
+        "channels": {topic.name: _channel(topic) for topic in layout.TOPICS},
+        "operations": _operations(),
+        "components": {"parameters": {"prefix": prefix}},
+    }
