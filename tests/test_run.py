@@ -1,6 +1,11 @@
 """`jianbao run`, and the Python API."""
 
 import json
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from threading import Timer
 
 import pytest
 
@@ -60,10 +65,67 @@ def test_standard_input(jianbao):
     assert story["summary"] == "门已经锁好了。"
 
 
+def test_files_of_one_name_are_separate_stories(jianbao, tmp_path):
+    (tmp_path / "talk.txt").write_text("OK 门 已 经 锁 好 了", "utf-8")
+    (tmp_path / "talk.log").write_text("灯也关了", "gbk")
+    files = [tmp_path / "talk.txt", tmp_path / "talk.log"]
+    found = stories_in(jianbao("run", *files, "--format", "text", "--json", "--engine", "classic"))
+    assert [spoken(story["summary"]) for story in found] == ["OK门已经锁好了", "灯也关了"]
+
+
+@contextmanager
+def piped(*flags):
+    """`run -`, with a pipe that stays open. Only a failing test waits for the timer."""
+    command = [sys.executable, "-m", "jianbao", "run", "-", "--json", "--engine", "classic", *flags]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+
+    def heed_ctrl_c():  # a shell has its background jobs ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, bufsize=0, preexec_fn=heed_ctrl_c, **pipes) as process:
+        (timer := Timer(120, process.kill)).start()
+        try:
+            yield process
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def test_a_pipe_is_read_line_by_line_and_ctrl_c_loses_nothing():
+    with piped() as process:
+        lines = [{"channel": "b", "text": "灯也关了"}]
+        lines += [{"channel": "a", "text": "门锁好了", "boundary": "story"}]
+        process.stdin.write("".join(json.dumps(line) + "\n" for line in lines).encode())
+        assert json.loads(process.stdout.readline())["channel"] == "a"
+        process.send_signal(signal.SIGINT)
+        assert spoken(json.loads(process.stdout.readline())["summary"]) == "灯也关了"
+        assert process.wait() == 130 and b"Traceback" not in process.stderr.read()
+
+
+def test_silence_on_a_pipe_closes_the_story_and_alerts_stay_out_of_the_json(tmp_path):
+    (tmp_path / "watch.txt").write_text("青云大桥\n", "utf-8")
+    with piped("--idle-seconds", "0.3", "--watch-list", tmp_path / "watch.txt") as process:
+        for text in ("青云大桥今天通车", "车程缩短了一半"):
+            process.stdin.write(f"{text}\n".encode("gbk"))
+            story = json.loads(process.stdout.readline())
+            assert (spoken(story["summary"]), story["closed_by"]) == (text, "silence")
+        stdout, stderr = process.communicate()
+        assert (process.returncode, stdout) == (0, b"") and "关注：青云大桥" in stderr.decode()
+
+
+def test_an_alert_is_shown_before_its_story(jianbao, tmp_path):
+    (tmp_path / "watch.txt").write_text("青云大桥\n", "utf-8")
+    flags = ["--watch-list", tmp_path / "watch.txt", "--engine", "classic"]
+    shown = jianbao("run", "-", *flags, stdin="青云大桥今天通车").stdout
+    assert shown.startswith("[stdin] (alert)\n关注：青云大桥\n") and "【" in shown
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["absent.jsonl"], "absent.jsonl"),
+        (["-", "--collection", "-"], "standard input can be read only once"),
+        (["examples/whisper.json", "--collection", "schemas"], "schemas/"),
         (["examples/newscast.jsonl", "--ratio", "2"], "ratio 2.0 is out of range"),
         (["examples/newscast.jsonl", "--ratio", "0.5", "--sentences", "2"], "give only one"),
         (["examples/newscast.jsonl", "--models", "examples"], "examples is not a model folder"),

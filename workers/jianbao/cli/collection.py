@@ -1,12 +1,18 @@
 """`jianbao collection`"""
 
+import os
 import sys
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from jianbao.cli.display import write
 from jianbao.cli.flags import with_flags
+from jianbao.cli.reading import Complaints
+from jianbao.errors import InputError
+from jianbao.messages import Document
 from jianbao.stream.settings import Connection
 
 app = typer.Typer(
@@ -17,7 +23,9 @@ app = typer.Typer(
 @app.command()
 @with_flags
 def add(
-    files: Annotated[list[Path], typer.Argument(help="News, as for `run --collection`.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Text files, JSON Lines or folders; - is standard input.")
+    ],
     connection: Connection,
 ) -> None:
     """Add news to the workers' collection. Safe to repeat."""
@@ -25,6 +33,56 @@ def add(
     from jianbao.stream.publisher import publish
     from jianbao.transcripts.documents import read_documents
 
-    documents = (document for file in files for document in read_documents(file))
+    complaints = Complaints()
+    documents = (document for file in files for document in read_documents(file, complaints.report))
     sent = publish(connection, COLLECTION, documents)
     print(f"sent {sent:,} documents to {connection.named(COLLECTION.name)}", file=sys.stderr)
+    complaints.exit()
+
+
+@app.command("list")
+@with_flags
+def list_documents(connection: Connection) -> None:
+    """Print each document's id, kind and title, oldest first."""
+    from jianbao.stream.documents import held_documents
+
+    for document in held_documents(connection).values():
+        title = " ".join((document.title or document.text).split())
+        write(f"{document.id}\t{document.kind}\t{title}")
+
+
+@app.command()
+@with_flags
+def remove(
+    documents: Annotated[
+        list[str], typer.Argument(help="Their ids, or the files and folders that were added.")
+    ],
+    connection: Connection,
+) -> None:
+    """Take documents out of the workers' collection."""
+    from jianbao.stream.documents import held_documents
+    from jianbao.stream.layout import COLLECTION
+    from jianbao.stream.publisher import publish
+
+    held, complaints = held_documents(connection), Complaints()
+    leaving: dict[str, Document] = {}
+    for name in documents:
+        found = [identity for identity in _ids(name, held, complaints) if identity in held]
+        leaving |= {i: Document(id=i, kind=held[i].kind, withdrawn=True) for i in found}
+        if not found:
+            cause = "the collection has no such document; `jianbao collection list` gives the ids"
+            complaints.report(InputError(f"{name}: {cause}"))
+    sent = publish(connection, COLLECTION, leaving.values())
+    print(f"removed {sent:,} documents from {connection.named(COLLECTION.name)}", file=sys.stderr)
+    complaints.exit()
+
+
+def _ids(name: str, held: Collection[str], complaints: Complaints) -> Iterator[str]:
+    from jianbao.transcripts.documents import id_of_file, read_documents
+
+    if name in held or not name:
+        yield name
+    elif name == "-" or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a long name)
+        yield from (document.id for document in read_documents(name, complaints.report))
+    else:
+        yield id_of_file(name)  # a text file that has since been deleted

@@ -1,16 +1,17 @@
-"""Prints stories, for a person or for a program."""
+"""Prints for a person or for a program."""
 
 import re
 import sys
+from typing import TextIO
 
 import msgspec
 
-from jianbao.messages import Draft, Story
+from jianbao.messages import Alert, Draft, Story
 
 # Speech must not be able to steer a terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _NAME_LABELS = {"PER": "人物", "ORG": "机构", "LOC": "地点"}
-_NAMES_SHOWN, _RELATED_SHOWN = 6, 2
+_NAMES_SHOWN = 6
 
 
 def clock(seconds: float) -> str:
@@ -18,9 +19,10 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{second:02}"
 
 
-def write(text: str) -> None:
-    sys.stdout.buffer.write(_CONTROL.sub("", text).encode() + b"\n")
-    sys.stdout.buffer.flush()
+def write(text: str, file: TextIO | None = None) -> None:
+    buffer = (file or sys.stdout).buffer
+    buffer.write(_CONTROL.sub("", text).encode() + b"\n")
+    buffer.flush()
 
 
 def print_json(message: msgspec.Struct) -> None:
@@ -38,29 +40,5 @@ def name_lines(story: Story | Draft) -> list[str]:
     return lines
 
 
-def _heading(story: Story | Draft, kind: str) -> str:
-    times = "–".join(clock(time) for time in (story.start, story.end) if time is not None)
-    label = "" if kind == "story" else f"({kind})"
-    return " ".join(filter(None, [f"[{story.channel}]", story.time, times, label]))
-
-
-def _digest(story: Story | Draft) -> list[str]:
-    return [f"【{story.headline}】", story.summary, *name_lines(story)]
-
-
-def print_draft(draft: Draft) -> None:
-    write("\n".join([_heading(draft, f"draft {draft.number}"), *_digest(draft)]) + "\n")
-
-
-def print_story(story: Story, full: bool = False) -> None:
-    lines = [_heading(story, story.kind)]
-    if story.kind in ("story", "repeat"):
-        lines += _digest(story)
-    elif story.summary:
-        lines.append(story.summary)
-    lines += [f"相关：{earlier.headline}" for earlier in story.related[:_RELATED_SHOWN]]
-    if full:
-        lines += [f"  {sentence.text}" for sentence in story.sentences]
-    if full or not story.sentences:
-        lines += [f"  ({removed.reason}) {removed.text}" for removed in story.removed]
-    write("\n".join(lines) + "\n")
+def times_of(message: Story | Draft | Alert) -> str:
+    return "–".join(clock(time) for time in (message.start, message.end) if time is not None)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from jianbao.cli.flags import with_flags
+from jianbao.cli.reading import Complaints, FormatFlag
 from jianbao.errors import InputError
 from jianbao.messages import Segment
 from jianbao.stream.settings import Connection
@@ -21,32 +22,22 @@ def feed(
         float | None,
         typer.Option(help="1 keeps to the segments' times.  [default: full speed]"),
     ] = None,
+    format: FormatFlag = "auto",
 ) -> None:
     """Send transcripts to the workers."""
     from jianbao.stream.feeding import paced, with_endings
     from jianbao.stream.layout import SEGMENTS
     from jianbao.stream.publisher import publish
-    from jianbao.transcripts import read_transcript
 
     if speed is not None and not speed >= 0.001:
         raise InputError(f"speed {speed} is out of range; use 0.001 or more")
-    failed = False
-
-    def report(error: InputError) -> None:
-        nonlocal failed
-        failed = True
-        print(f"jianbao: {error}", file=sys.stderr)
-
-    def read(file: str) -> Iterator[Segment]:
-        try:
-            yield from read_transcript(file, channel, report)
-        except InputError as error:
-            report(error)
+    complaints = Complaints()
 
     def segments() -> Iterator[Segment]:
         for file in files:
-            yield from with_endings(paced(read(file), speed) if speed else read(file))
+            read = complaints.segments(file, channel, format)
+            yield from with_endings(paced(read, speed) if speed else read)
 
     sent = publish(connection, SEGMENTS, segments())
     print(f"sent {sent:,} segments to {connection.named(SEGMENTS.name)}", file=sys.stderr)
-    raise typer.Exit(2 if failed else 0)
+    complaints.exit()

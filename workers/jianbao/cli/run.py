@@ -1,60 +1,96 @@
 """`jianbao run`: the whole job in one process."""
 
-import sys
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from jianbao.cli.display import print_json, print_story
 from jianbao.cli.flags import with_flags
+from jianbao.cli.outputs import FullFlag, JsonFlag, NumbersFlag, open_output
 from jianbao.cli.progress import Progress
+from jianbao.cli.reading import Complaints, FormatFlag
 from jianbao.errors import InputError
-from jianbao.messages import Story
+from jianbao.messages import Alert, Segment, Story
 from jianbao.options import Options
+from jianbao.stream.settings import WorkerSettings
 
 
 @with_flags
 def run(
     files: Annotated[list[Path], typer.Argument(help="Transcripts, or - for standard input.")],
     options: Options,
-    json: Annotated[bool, typer.Option("--json", help="One story a line, as JSON.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Print each transcript too.")] = False,
+    json: JsonFlag = False,
+    output: Annotated[
+        Literal["text", "markdown", "srt", "vtt"],
+        typer.Option(help="A digest, as text or Markdown, or punctuated subtitles."),
+    ] = "text",
+    numbers: NumbersFlag = "spoken",
+    full: FullFlag = False,
+    format: FormatFlag = "auto",
+    channel: Annotated[str | None, typer.Option(help="Read it all as this channel.")] = None,
     collection: Annotated[
-        list[Path] | None, typer.Option(help="News to start the collection with. May be repeated.")
+        list[Path] | None,
+        typer.Option(help="News to start with: text, JSON Lines or a folder. May be repeated."),
     ] = None,
+    idle_seconds: Annotated[
+        float,
+        typer.Option(
+            help="On a pipe, the silence that closes a story.", envvar="JIANBAO_IDLE_SECONDS"
+        ),
+    ] = WorkerSettings.idle_seconds,
 ) -> None:
     """Turn transcripts into stories, with no services."""
+    from jianbao.cli.live import with_silences
     from jianbao.stages.pipeline import Pipeline
-    from jianbao.transcripts import read_transcript
+    from jianbao.transcripts import channel_of
     from jianbao.transcripts.documents import read_documents
 
-    pipeline, progress, errors = Pipeline(**asdict(options)), Progress(), 0
+    idle = WorkerSettings(idle_seconds=idle_seconds).idle_seconds
+    if [*files, *(collection or ())].count(Path("-")) > 1:
+        raise InputError("standard input can be read only once; save one of the two in a file")
+    out, progress = open_output(output, json, numbers, full), Progress()
+    complaints = Complaints(progress.clear)
 
-    def report(error: InputError) -> None:
-        nonlocal errors
-        errors += 1
+    def alert(raised: Alert) -> None:
         progress.clear()
-        print(f"jianbao: {error}", file=sys.stderr)
+        out.alert_beside_stories(raised)
 
-    def show(stories: list[Story]) -> None:
+    def show(stories: Iterable[Story]) -> None:
         for story in stories:
             progress.clear()
-            print_json(story) if json else print_story(story, full)
+            out.story(story)
 
+    def hear(path: Path, segment: Segment) -> None:
+        out.hear(segment)
+        try:
+            show(pipeline.feed(segment))
+        except InputError as error:
+            complaints.report(InputError(f"{path}: channel {segment.channel!r}: {error}"))
+
+    def read(path: Path) -> None:
+        segments = complaints.segments(path, channel, format)
+        if path.is_file():
+            for segment in progress.count(segments, f"{path.name}: segments"):
+                hear(path, segment)
+        else:
+            for event in with_silences(segments, lambda name: pipeline.idle_seconds(name, idle)):
+                hear(path, event) if isinstance(event, Segment) else show(pipeline.take(event))
+                out.flush()
+        # The next file may have the same name, and is another recording.
+        show(pipeline.flush(channel or channel_of(path)))
+
+    pipeline = Pipeline(on_alert=alert, **asdict(options))
     for path in collection or ():
         pipeline.add_documents(progress.count(read_documents(path), f"{path.name}: documents"))
-    for path in files:
-        try:
-            segments = read_transcript(path, on_error=report)
-            for segment in progress.count(segments, f"{path.name}: segments"):
-                try:
-                    show(pipeline.feed(segment))
-                except InputError as error:
-                    report(InputError(f"{path}: channel {segment.channel!r}: {error}"))
-        except InputError as error:
-            report(error)
+    try:
+        for path in files:
+            read(path)
+    except KeyboardInterrupt:
+        show(pipeline.flush())
+        out.flush()
+        raise
     show(pipeline.flush())
-    if errors:
-        raise typer.Exit(2)
+    out.flush()
+    complaints.exit()

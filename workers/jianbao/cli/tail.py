@@ -3,22 +3,30 @@
 import sys
 from contextlib import closing
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from jianbao.cli.display import print_draft, print_json, print_story
 from jianbao.cli.flags import with_flags
+from jianbao.cli.outputs import FullFlag, JsonFlag, NumbersFlag, open_output
+from jianbao.errors import InputError
 from jianbao.stream.settings import Connection
 
 
 @with_flags
 def tail(
     connection: Connection,
-    as_json: Annotated[bool, typer.Option("--json", help="One story a line, as JSON.")] = False,
-    full: Annotated[bool, typer.Option("--full", help="Add each story's transcript.")] = False,
+    as_json: JsonFlag = False,
+    output: Annotated[
+        Literal["text", "markdown"], typer.Option(help="The form of each story.")
+    ] = "text",
+    numbers: NumbersFlag = "spoken",
+    full: FullFlag = False,
     drafts: Annotated[
         bool, typer.Option("--drafts", help="Print the drafts of open stories instead.")
+    ] = False,
+    alerts: Annotated[
+        bool, typer.Option("--alerts", help="Print the watch list's alerts instead.")
     ] = False,
     channel: Annotated[str | None, typer.Option(help="Only this channel's stories.")] = None,
     from_start: Annotated[
@@ -27,20 +35,19 @@ def tail(
     count: Annotated[int | None, typer.Option(min=1, help="End after this many stories.")] = None,
 ) -> None:
     """Print stories as the workers finish them."""
-    from jianbao.stream.layout import DRAFTS, STORIES
+    from jianbao.stream.layout import ALERTS, DRAFTS, STORIES
     from jianbao.stream.reader import follow
 
+    if drafts + alerts + (output != "text") > 1:
+        raise InputError("--drafts, --alerts and --output each say what to print; give only one")
+    out = open_output(output, as_json, numbers, full)
+    show = out.draft if drafts else out.alert if alerts else out.story
     messages = follow(
         connection,
-        DRAFTS if drafts else STORIES,
+        DRAFTS if drafts else ALERTS if alerts else STORIES,
         from_start,
         lambda problem: print(f"jianbao: {problem}", file=sys.stderr),
     )
     with closing(messages):
         for message in islice((m for m in messages if channel in (None, m.channel)), count):
-            if as_json:
-                print_json(message)
-            elif drafts:
-                print_draft(message)
-            else:
-                print_story(message, full)
+            show(message)

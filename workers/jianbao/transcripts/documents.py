@@ -56,27 +56,27 @@ def _in_file(lines: Lines) -> Iterator[Document]:
                 with lines.at(number):
                     yield _document(convert(record, _Article))
     else:
-        _, text = lines.whole(limits.DOCUMENT_CHARACTERS + 1)
+        _, text = lines.whole(limits.DOCUMENT_CHARACTERS)
         identity = None if str(lines.path) == "-" else id_of_file(lines.path)
         yield _document(_Article(text.strip(), id=identity))
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = [
+    return [
         file
         for file in sorted(folder.rglob("*"))
         if file.name.lower().endswith(_SUFFIXES) and file.is_file()
         if not any(part.startswith(".") for part in file.relative_to(folder).parts)
     ]
-    if not files:
-        raise InputError(f"{folder}: no file in it ends in {', '.join(_SUFFIXES)}; name each file")
-    return files
 
 
 def read_documents(path: Path | str, on_error: OnError | None = None) -> Iterator[Document]:
     """A text file is one document, and so is each JSON object with a `text`."""
-    is_folder = str(path) != "-" and Path(path).is_dir()
-    for file in _files_in(Path(path)) if is_folder else [path]:
+    files = _files_in(Path(path)) if str(path) != "-" and Path(path).is_dir() else [Path(path)]
+    if not files:
+        cause = f"no file in this folder ends in {', '.join(_SUFFIXES)}; name each file"
+        Lines(path, on_error).report(InputError(f"{path}: {cause}"))
+    for file in files:
         lines = Lines(file, on_error)
         try:
             yield from _in_file(lines)

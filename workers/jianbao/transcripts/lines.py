@@ -49,7 +49,7 @@ class Lines:
 
     def whole(self, limit: int = FILE_BYTES) -> Line:
         """All the text, and the number of its first line."""
-        first, kept, size = 0, [], 0
+        first, kept, size = 0, [], -1
         for number, line in self:
             first = first or number
             kept.append(line)
@@ -106,7 +106,9 @@ class Lines:
                     if len(held) > FILE_BYTES:
                         cause = f"no line end in {FILE_BYTES:,} bytes of UTF-8 or GBK; split it"
                         raise self.error(None, cause, "too_large")
-                    if b"\n" in more and not held.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+                    is_last = file.seekable() and len(more) < _READ_BYTES
+                    is_utf16 = held.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+                    if b"\n" in more and not (is_last or is_utf16):
                         end = held.rindex(b"\n") + 1
                         yield bytes(held[:end])
                         del held[:end]

@@ -11,7 +11,7 @@ from jianbao.transcripts.phrases import UNNAMED, Placed, joined
 _CLOCK = r"((?:\d{1,4}:)?\d\d:\d\d[.,]\d{3})"
 _CONSOLE_LINE = re.compile(rf"\[{_CLOCK} --> {_CLOCK}\](.*)")
 _CONSOLE_NOTICE = re.compile("Detecting language using up to |Detected language: ")
-_ID = re.compile(r"[A-Za-z0-9][!-~]*(?<![.,:!?])|\S*_\S*")
+_ID = re.compile(r"[A-Za-z0-9][!-~]{0,200}(?<![.,:!?])|[\w.-]{1,60}_[\w.-]{1,60}")
 _PLAINLY_AN_ID = re.compile(r"_|[A-Za-z]-?\d{4}|^0\d\d|^(?:utt|seg)\w*\d", re.IGNORECASE)
 _CHINESE_WORD = re.compile(f"[{HAN}]{{1,4}}")
 
@@ -53,4 +53,5 @@ def is_kaldi(head: list[str]) -> bool:
     is_spaced = sum(bool(_CHINESE_WORD.fullmatch(t)) for t in tokens) > max(0.7 * len(tokens), 2)
     stems = {re.sub(r"\d+", "0", name) for name in ids}
     is_counted = len(set(ids)) == len(ids) > 2 and len(stems) == 1 and not ids[0].isdigit()
-    return is_spaced or is_counted or all(map(_PLAINLY_AN_ID.search, ids))
+    are_plain = all(name.isascii() and _PLAINLY_AN_ID.search(name) for name in ids)
+    return is_spaced or is_counted or are_plain

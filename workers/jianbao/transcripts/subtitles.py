@@ -6,6 +6,7 @@ numbers. So SRT and WebVTT are cut into cues here, and it is given one cue's sta
 
 import html
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -19,11 +20,13 @@ from jianbao.transcripts.lines import Lines
 from jianbao.transcripts.phrases import UNNAMED, Placed
 
 STAMP_LINE = re.compile(r"\s*-?\d+[:：][\w:：.,，]*\s*-{1,2}>|[\s\w:.,]{0,20}-->\s*\d+:", re.ASCII)
+_STAMP = r"(?:\d{1,4}:)?\d\d:\d\d\.\d{3}"
+_STAMPS = re.compile(rf"{_STAMP}\s*--?>\s*{_STAMP}", re.ASCII)
 _FRACTION = re.compile(r"([.,])(\d{1,3})\d*")
 _NO_SPEECH = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[\w.]+)?\s([^<>]{1,100})>")
 _MARKUP = re.compile(
-    r"<rt>[^<]*</rt>|</?(?:[biusc]|v|br|font|lang|ruby|span)(?:[. /][^<>]*)?>"
+    r"<rt>[^<]*</rt>|</?(?:[biusc]|ruby)(?:\.[\w.-]+)?>|</?(?:v|br|font|lang|span)\b[^<>]*>"
     r"|<\d[\d:.]+>|\{\\[^{}]*\}",
     re.IGNORECASE,
 )
@@ -56,8 +59,10 @@ def read_cues(lines: Lines) -> Iterator[Placed]:
 
 def read_ass(lines: Lines) -> Iterator[Placed]:
     first, text = lines.whole()
+    trimmed = "\n".join(line.strip() for line in text.split("\n"))
     try:
-        events = SSAFile.from_string(text, "ass").get_text_events()
+        with warnings.catch_warnings(action="ignore"):  # of margins and layers
+            events = SSAFile.from_string(trimmed, "ass").get_text_events()
     except (Pysubs2Error, ValueError, TypeError, LookupError) as error:
         raise lines.error(None, f"bad ASS subtitles ({str(error)[:80]}); save as SRT") from None
     if not events and "[Events]" not in text:
@@ -115,9 +120,8 @@ def _milliseconds(fraction: re.Match[str]) -> str:
 def _cues(lines: Lines) -> Iterator[_Cue]:
     for block in _blocks(lines):
         with lines.at(block.number):
-            stamps = _FRACTION.sub(_milliseconds, block.stamps[:80])
-            events = SSAFile.from_string(stamps, "vtt")
-            if not events:
+            stamps = _STAMPS.match(_FRACTION.sub(_milliseconds, block.stamps[:80]))
+            if not stamps:
                 raise InputError(
                     f"{block.stamps[:60]!r} is no pair of stamps; "
                     "write it as 00:01:02,500 --> 00:01:05,000"
@@ -126,8 +130,8 @@ def _cues(lines: Lines) -> Iterator[_Cue]:
             plain = _ENTITY.sub(lambda name: html.unescape(name[0]), _MARKUP.sub("", marked))
             texts = [text for line in plain.split("\n") if (text := line.strip())]
             speaker = voice[1] if (voice := _VOICE.search(marked)) else None
-            start, end = events[0].start, events[0].end
-            yield _Cue(block.number, start, end, texts, speaker, "<u>" in marked)
+            (event,) = SSAFile.from_string(stamps[0], "vtt")
+            yield _Cue(block.number, event.start, event.end, texts, speaker, "<u>" in marked)
 
 
 def _unhighlighted(cues: Iterable[_Cue]) -> Iterator[_Cue]:
