@@ -35,14 +35,16 @@ def test_a_figure_is_shown_in_digits(said, shown):
     assert in_digits(said) == shown
 
 
-@pytest.mark.parametrize(
-    "said",
+WORDS = (
     "一带一路 十分重要 万一下雨 星期三 三星手机 千万不要 一起 一个人 两国关系 第十二届 十八大以来 "
     "十四五规划 二十国集团 三三两两 一五一十 七八十人 十几个 几十万元 数百人 三分之一 十全十美 "
     "这一点十分重要 一点一滴 早一点三个人就到了 每周三十点开会 农历八月十五日 十年树木 九一八 "
     "二十四节气 一千零一夜 百分之百 百分之二三十 双十一 四川 五一假期 十字路口 三四年 唯一一个 "
-    "十月革命 零食 百姓 亿万人民 三点意见 一点钟情 七七八八 万万没想到 十万火急".split(),
+    "十月革命 零食 百姓 亿万人民 三点意见 一点钟情 七七八八 万万没想到 十万火急"
 )
+
+
+@pytest.mark.parametrize("said", WORDS.split())
 def test_a_word_with_numerals_stays(said):
     assert in_digits(said) == said
 

@@ -62,7 +62,7 @@ def test_latin_words_and_numbers_come_out_as_they_came(stories, text, kept):
 @pytest.mark.parametrize(
     "content",
     [
-        "1\n00:00:00,000 --> 00:00:02,000\n他说good\n\n2\n00:00:02,000 --> 00:00:04,000\nnight就睡了",
+        "WEBVTT\n\n00:00.000 --> 00:02.000\n他说good\n\n00:02.000 --> 00:04.000\nnight就睡了",
         "a 1 0.0 0.2 他说\na 1 0.2 0.2 good\na 1 1.0 0.2 night\na 1 1.2 0.4 就睡了",
         "utt_1 他 说 good\nutt_2 night 就 睡 了",
     ],

@@ -62,7 +62,7 @@ def test_a_number_in_digits_is_not_cut_between_cues(printed):
 
 def test_markup_in_speech_stays_text(printed):
     segments = [Segment("*a*", "他写下<b>和[链接](x)还有-->以及R&D{\\an8}。", start=0, end=4)]
-    assert "<b>" not in printed("srt", segments) and printed("srt", segments).count("-->") == 1
+    assert all(shown in printed("srt", segments) for shown in ("＜b＞", "--＞", "｛＼an8｝"))
     assert "&lt;b&gt;" in printed("vtt", segments) and "R&amp;D" in printed("vtt", segments)
     markdown = printed("markdown", segments)
     assert r"\<b\>" in markdown and r"\[链接\]" in markdown and r"\*a\*" in markdown

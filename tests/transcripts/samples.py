@@ -75,7 +75,8 @@ TIMED = {
     "vtt": (
         "vtt",
         cues(
-            "WEBVTT\n\nSTYLE\n::cue {{ color: red }}\n\n开头\n00:00.070 --> 00:01.470 line:0\n{}\n\n"
+            "WEBVTT\n\nSTYLE\n::cue {{ color: red }}\n\n"
+            "开头\n00:00.070 --> 00:01.470 line:0\n{}\n\n"
             "NOTE 这是备注\n不是讲话\n\n结尾\n00:02.500 --> 00:03.700\n<v 甲>{}</v>\n"
         ),
     ),

@@ -21,10 +21,11 @@ JUNK = st.sampled_from(
     ]
 ).map(lambda piece: bytes([piece]) if isinstance(piece, int) else piece)
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 6), JUNK), min_size=1, max_size=3)
-KEYS = st.sampled_from(
+NAMES = (
     "text start end segments words word word_segments timestamp timestamps tokens sentence_info "
-    "stamp_sents ts_list text_seg spk speaker mode is_final start_time channel id title".split()
+    "stamp_sents ts_list text_seg spk speaker mode is_final start_time channel id title"
 )
+KEYS = st.sampled_from(NAMES.split())
 VALUES = st.recursive(
     st.none()
     | st.booleans()

@@ -1,6 +1,6 @@
 """Notices silence on a pipe, which has no end to close its last story."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Thread
@@ -14,7 +14,7 @@ _READ_AHEAD = 100
 
 
 def with_silences(
-    segments: Iterable[Segment], idle_seconds: Callable[[str], float]
+    segments: Iterable[Segment], idle_seconds: float, own_seconds: Callable[[], Mapping[str, float]]
 ) -> Iterator[Segment | Close]:
     """Silence is judged only when nothing is waiting, so that slow work is not taken for it."""
     arrived: Queue[Segment | Exception] = Queue(_READ_AHEAD)
@@ -40,7 +40,7 @@ def with_silences(
             if item.boundary:
                 due.pop(item.channel, None)
             elif item.text.strip():
-                due[item.channel] = monotonic() + idle_seconds(item.channel)
+                due[item.channel] = monotonic() + own_seconds().get(item.channel, idle_seconds)
         if arrived.empty():
             now = monotonic()
             for channel in [channel for channel, time in due.items() if time <= now]:

@@ -75,7 +75,7 @@ def run(
             for segment in progress.count(segments, f"{path.name}: segments"):
                 hear(path, segment)
         else:
-            for event in with_silences(segments, lambda name: pipeline.idle_seconds(name, idle)):
+            for event in with_silences(segments, idle, pipeline.idle_seconds):
                 hear(path, event) if isinstance(event, Segment) else show(pipeline.take(event))
                 out.flush()
         # The next file may have the same name, and is another recording.

@@ -25,8 +25,10 @@ class Channel(Struct):
     seams: Seams = field(default_factory=Seams)
     # Removed text that waits for the sentences before it: its offset, and its Source as JSON.
     removed: list[tuple[int, Removed, bytes]] = []
-    # The last segment's speech, how often it has come again, and those repeats with their origins.
-    line: str = ""
+    # The last segments' speech, and how many of them are going round.
+    lines: list[str] = []
+    period: int = 0
+    # How many segments have come again, and those not yet judged, with their origins.
     repeats: int = 0
     held: list[tuple[bytes, str]] = []
 
@@ -41,18 +43,20 @@ class Listener:
         self._sentences, self._breaks = sentences, breaks
 
     def hear(self, segment: Segment, origin: str) -> Iterator[Passage]:
-        """Repeats of a line are held until it is plain whether the recognizer is looping."""
+        """Repeats of lines are held until it is plain whether the recognizer is looping."""
         channel, line = self._channel, spoken(segment.text)
-        if line != channel.line or not unsaid.can_loop(line):
+        if len(line) > _LONGEST_HELD_REPEAT or len(segment.text) > limits.HELD_CHARACTERS:
+            line = ""
+        if not channel.period or line != channel.lines[-channel.period]:
             yield from self._release(looping=False)
-            channel.line, channel.repeats = line[: _LONGEST_HELD_REPEAT + 1], 0
-            if len(line) > _LONGEST_HELD_REPEAT or len(segment.text) > limits.HELD_CHARACTERS:
-                channel.line = ""
+            channel.period, channel.repeats = unsaid.loop_period(channel.lines, line), 0
+        channel.lines = [*channel.lines, line][-unsaid.LONGEST_PERIOD :]
+        if not channel.period:
             yield from self._record(segment, origin, looping=False)
             return
         channel.held.append((json.encode(segment), origin))
         channel.repeats += 1
-        if channel.repeats >= unsaid.LOOP_REPEATS - 1:
+        if channel.repeats >= (unsaid.LOOP_REPEATS - 1) * channel.period:
             yield from self._release(looping=True)
 
     def close(self, closed_by: str) -> Iterator[Passage]:

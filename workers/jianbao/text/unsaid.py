@@ -11,6 +11,7 @@ Unsaid = tuple[int, int, str]
 
 LONGEST_NOTE = 28
 LOOP_REPEATS = 5
+LONGEST_PERIOD = 3
 _SHORTEST_LOOP = 24
 
 _SOUNDS = (
@@ -44,7 +45,8 @@ _CREDITS = (
     r"|(?:中文)?字幕(?:(?:志愿者|制作人?|提供|翻译|校对|组)[:： ]|[:：]| ?by) ?\w{2,10}"
     rf"|\w{{2,8}}{_TEAM} ?{_MADE}(?:的?字幕)?"
     r"|优优独播剧场(?:[—-]+[a-z ]+)?"
-    rf"|{_PLEASE}(?=.{{0,9}}(?:订阅|打赏|[点按]赞))(?:{_ACT}[ 、,，和并与加]?){{1,5}}(?:{_ACT}|支持)"
+    rf"|{_PLEASE}(?=.{{0,9}}(?:订阅|打赏|[点按]赞))"
+    rf"(?:{_ACT}[ 、,，和并与加]?){{1,5}}(?:{_ACT}|支持)"
     r"(?: ?支持\w{0,12}|\w{0,6}频道|我们?)?[哦哟吧]?"
     rf"|{_PLEASE}(?:订阅\w{{1,8}}频道|一键三连)[哦哟吧]?"
 )
@@ -76,6 +78,15 @@ def credits_in(text: str) -> list[Unsaid]:
 def can_loop(text: str) -> bool:
     """A filler or a number may well be said again and again."""
     return len(spoken(text)) >= 4 and not _ONLY_A_NUMBER.fullmatch(text)
+
+
+def loop_period(earlier: list[str], line: str) -> int:
+    """How many lines would be going round, if this one began a second round. Else 0."""
+    for period in range(1, len(earlier) + 1) if line else ():
+        lines = earlier[-period:]
+        if line == lines[0] and lines.count(line) == 1 and can_loop("".join(lines)):
+            return period
+    return 0
 
 
 def loops_in(text: str) -> list[Unsaid]:

@@ -50,7 +50,8 @@ def is_kaldi(head: list[str]) -> bool:
     ids, tokens = [row[0] for row in rows], [token for row in rows for token in row[1:]]
     if not all(map(_ID.fullmatch, ids)):
         return False
-    is_spaced = sum(bool(_CHINESE_WORD.fullmatch(t)) for t in tokens) > max(0.7 * len(tokens), 2)
+    chinese = sum(bool(_CHINESE_WORD.fullmatch(token)) for token in tokens)
+    is_spaced = chinese > max(0.7 * len(tokens), 1.5 * sum(len(row) > 1 for row in rows), 2)
     stems = {re.sub(r"\d+", "0", name) for name in ids}
     is_counted = len(set(ids)) == len(ids) > 2 and len(stems) == 1 and not ids[0].isdigit()
     are_plain = all(name.isascii() and _PLAINLY_AN_ID.search(name) for name in ids)

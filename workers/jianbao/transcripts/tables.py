@@ -64,8 +64,7 @@ def _row(line: str, separator: str, names: list[str]) -> dict[str, str]:
 
 def read_table(lines: Lines) -> Iterator[Placed]:
     """Whole numbers are milliseconds. Where the first rows have fractions, all are seconds."""
-    head = lines.head()
-    header = next(filter(None, map(header_in, head)), None)
+    header = next(filter(None, map(header_in, lines.head())), None)
     separator, names = header or ("\t", _COLUMNS)
     first_rows = (_row(line[:1000], separator, names) for line in lines.head(2 if header else 1))
     times = (row[name].strip() for row in first_rows for name in ("start", "end"))
@@ -75,9 +74,9 @@ def read_table(lines: Lines) -> Iterator[Placed]:
     )
     is_title = header is not None
     for number, line in lines.filled():
-        if header and header_in(line) == header:
-            is_title = False
-        elif not is_title and line.strip(f' "{separator}'):
+        if "text" in line.lower() and (header := header_in(line)):
+            (separator, names), is_title = header, False
+        elif not is_title and line.strip(f' \t"{separator}'):
             with lines.at(number):
                 row = _row(line, separator, names)
                 start, end = (_number(row[n]) / (1 if in_seconds else 1000) for n in _COLUMNS[:2])
