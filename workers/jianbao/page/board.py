@@ -4,29 +4,34 @@ import threading
 import time
 from bisect import insort
 from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
 from operator import attrgetter
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from jianbao.errors import InputError
 from jianbao.messages import Alert, Draft, Story, air_time
-from jianbao.page.cards import Kept, searchable
+from jianbao.page.cards import Kept
 from jianbao.page.view import Query, Raised, Status, View, view_of
 
 T = TypeVar("T")
 
-
 MOST_STORIES, MOST_DRAFTS, MOST_ALERTS = 5_000, 500, 1_000
 STORY_BYTES = 64_000_000
+# An older draft's story has ended unseen, or its workers have stopped.
+DRAFT_SECONDS = 600
 
 
-class _Placed(NamedTuple, Generic[T]):
-    aired: float
+@dataclass(frozen=True, slots=True, eq=False)
+class _Placed(Generic[T]):
     id: str
+    channel: str
+    aired: float
     item: T
 
 
 class _Timeline(Generic[T]):
-    """In order of air time, since partitions arrive in any order."""
+    """Channels arrive in any order, so air times merge them. Each one's own order stands."""
 
     def __init__(self) -> None:
         self.by_id: dict[str, _Placed[T]] = {}
@@ -35,9 +40,14 @@ class _Timeline(Generic[T]):
     def __len__(self) -> int:
         return len(self._order)
 
-    def add(self, id: str, aired: float, item: T) -> None:
-        self.by_id[id] = _Placed(aired, id, item)
-        insort(self._order, self.by_id[id], key=attrgetter("aired"))
+    def add(self, message: Story | Alert, item: T) -> _Placed[T]:
+        before = next(
+            (p.aired for p in reversed(self._order) if p.channel == message.channel), -inf
+        )
+        placed = _Placed(message.id, message.channel, max(_aired(message), before), item)
+        self.by_id[message.id] = placed
+        insort(self._order, placed, key=attrgetter("aired"))
+        return placed
 
     def pop(self, id: str | None = None) -> T:
         """That one, or else the oldest."""
@@ -45,25 +55,19 @@ class _Timeline(Generic[T]):
         self._order.remove(placed)
         return placed.item
 
+    def of(self, channel: str) -> list[_Placed[T]]:
+        return [placed for placed in self._order if placed.channel == channel]
+
     def newest_first(self) -> list[T]:
         return [placed.item for placed in reversed(self._order)]
 
 
-def _aired(message: Story | Draft | Alert) -> float:
-    """What has no air time is as new as can be."""
+def _aired(message: Story | Alert) -> float:
+    """What has no air time, or one from a wrong clock, is as new as can be."""
     with suppress(InputError, OverflowError):
         if message.time:
-            return air_time(message.time).timestamp()
+            return min(air_time(message.time).timestamp(), time.time())
     return time.time()
-
-
-def _is_from(alert: Alert, kept: Kept) -> bool:
-    card = kept.card
-    if alert.channel != card.channel:
-        return False
-    if alert.start is not None and card.end is not None and alert.start > card.end:
-        return False
-    return searchable(alert.sentence) in kept.said
 
 
 class Board:
@@ -74,7 +78,8 @@ class Board:
         self._lock = threading.Lock()
         self._stories, self._story_bytes = _Timeline[Kept](), 0
         self._alerts = _Timeline[Raised]()
-        self._drafts = _Timeline[Draft]()  # by channel
+        # Each channel's last draft, and when it came.
+        self._drafts: dict[str, tuple[Draft, float]] = {}
 
     def set_status(self, status: Status) -> None:
         with self._lock:
@@ -93,53 +98,44 @@ class Board:
             self.version += 1
 
     def _add_story(self, story: Story) -> None:
-        kept, aired = Kept.of(story), _aired(story)
         if earlier := self._stories.by_id.get(story.id):
             if earlier.item.card.revision >= story.revision:
                 return
             self._story_bytes -= self._stories.pop(story.id).size
-        self._stories.add(story.id, aired, kept)
-        self._story_bytes += kept.size
+        placed = self._stories.add(story, Kept.of(story))
+        self._story_bytes += placed.item.size
         while len(self._stories) > MOST_STORIES or self._story_bytes > STORY_BYTES:
             self._story_bytes -= self._stories.pop().size
-        draft = self._drafts.by_id.get(story.channel)
-        if draft and (draft.item.id == story.id or draft.aired < aired):
-            self._drafts.pop(story.channel)
-        for when, _, raised in self._alerts.by_id.values():
-            is_open = raised.story is None and (story.time is None or aired <= when)
-            if is_open and _is_from(raised.alert, kept):
-                raised.story = story.id
+        if story.channel in self._drafts and self._drafts[story.channel][0].id == story.id:
+            del self._drafts[story.channel]
+        for alert in self._alerts.of(story.channel):
+            self._link(alert, placed)
 
     def _add_draft(self, draft: Draft) -> None:
-        aired = _aired(draft)
-        if draft.id in self._stories.by_id or any(
-            when > aired and kept.card.channel == draft.channel
-            for when, _, kept in self._stories.by_id.values()
-        ):
+        earlier, _ = self._drafts.get(draft.channel, (None, 0))
+        is_stale = earlier and earlier.id == draft.id and earlier.number >= draft.number
+        if is_stale or draft.id in self._stories.by_id:
             return
-        if earlier := self._drafts.by_id.get(draft.channel):
-            is_same = earlier.item.id == draft.id
-            if earlier.item.number >= draft.number if is_same else earlier.aired > aired:
-                return
-            self._drafts.pop(draft.channel)
-        self._drafts.add(draft.channel, aired, draft)
+        self._drafts.pop(draft.channel, None)
+        self._drafts[draft.channel] = draft, time.monotonic()
         if len(self._drafts) > MOST_DRAFTS:
-            self._drafts.pop()
+            del self._drafts[next(iter(self._drafts))]
 
     def _add_alert(self, alert: Alert) -> None:
         if alert.id in self._alerts.by_id:
             return
-        raised, aired = Raised(alert), _aired(alert)
-        if alert.time:
-            # Only on the topics, where all has a time, can a story come before its alert.
-            stories = (p for p in self._stories.by_id.values() if p.aired <= aired)
-            own = (p for p in stories if p.item.card.channel == alert.channel)
-            last = max(own, key=attrgetter("aired"), default=None)
-            if last and _is_from(alert, last.item):
-                raised.story = last.id
-        self._alerts.add(alert.id, aired, raised)
+        placed = self._alerts.add(alert, Raised(alert))
+        for story in self._stories.of(alert.channel):
+            self._link(placed, story)
         if len(self._alerts) > MOST_ALERTS:
             self._alerts.pop()
+
+    def _link(self, alert: _Placed[Raised], story: _Placed[Kept]) -> None:
+        """Of the stories that hold its sentence, as a rerun does, an alert is from the nearest."""
+        linked = self._stories.by_id.get(alert.item.story or "")
+        distance = abs(linked.aired - alert.aired) if linked else inf
+        if abs(story.aired - alert.aired) < distance and story.item.holds(alert.item.alert):
+            alert.item.story = story.id
 
     def transcript(self, id: str) -> bytes | None:
         with self._lock:
@@ -147,8 +143,9 @@ class Board:
         return placed.item.transcript if placed else None
 
     def view(self, query: Query) -> View:
+        since = time.monotonic() - DRAFT_SECONDS
         with self._lock:
             version, status = self.version, self._status
-            stories, drafts = self._stories.newest_first(), self._drafts.newest_first()
-            alerts = self._alerts.newest_first()
+            stories, alerts = self._stories.newest_first(), self._alerts.newest_first()
+            drafts = [draft for _, (draft, came) in sorted(self._drafts.items()) if came > since]
         return view_of(version, status, stories, drafts, alerts, query)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from jianbao.messages import Mention, Name, Speaker, Story
+from jianbao.messages import Alert, Mention, Name, Speaker, Story
 from jianbao.text.atoms import Span, spoken
 from jianbao.text.keys import name_key
 
@@ -82,6 +82,11 @@ class Kept:
     def size(self) -> int:
         """Roughly, in bytes of memory."""
         return len(self.transcript) + 4 * len(self.said) + 300 * (2 + len(self.card.names))
+
+    def holds(self, alert: Alert) -> bool:
+        start, heard, end = self.card.start, alert.start, self.card.end
+        is_in_time = start is None or heard is None or end is None or start <= heard <= end
+        return is_in_time and searchable(alert.sentence) in self.said
 
     def shown(self, alerts: list[str], terms: Sequence[str]) -> Card:
         return replace(self.card, alerts=alerts, excerpt=self._excerpt(terms[0]) if terms else None)

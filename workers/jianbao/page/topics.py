@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from jianbao.page.board import Board
+from jianbao.page.board import DRAFT_SECONDS, Board
 from jianbao.stream.clients import Outage
 from jianbao.stream.layout import ALERTS, DRAFTS, STORIES, Topic
 from jianbao.stream.reader import read_records
@@ -20,8 +20,6 @@ from jianbao.stream.waiting import RETRY_SECONDS, Waiter
 
 _SHOWN = (STORIES, DRAFTS, ALERTS)
 _CHECK_SECONDS = 10
-# An older draft's story has ended, or its workers have stopped.
-_DRAFT_SECONDS = 600
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +35,7 @@ def follow_topics(board: Board, connection: Connection, hours: float) -> None:
             failures.put(error)
 
     for topic in _SHOWN:
-        seconds = min(hours * 3600, _DRAFT_SECONDS) if topic is DRAFTS else hours * 3600
+        seconds = min(hours * 3600, DRAFT_SECONDS) if topic is DRAFTS else hours * 3600
         arguments = (topic, time.time() - seconds)
         threading.Thread(target=guarded, args=arguments, name=topic.name, daemon=True).start()
     # A consumer waits for a lost broker in silence, and the page would look like a quiet day.

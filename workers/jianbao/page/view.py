@@ -11,7 +11,7 @@ from jianbao.page.cards import Card, Kept, searchable
 
 Status = Literal["live", "waiting", "reading", "finished"]
 
-_ALERTS_SHOWN, _DRAFTS_SHOWN, _NAMES_SHOWN, _CHANNELS_SHOWN = 100, 12, 20, 200
+_ALERTS_SHOWN, _DRAFTS_SHOWN, _NAMES_SHOWN, _CHANNELS_SHOWN = 100, 50, 20, 200
 
 
 class Query(Struct, frozen=True):

@@ -96,14 +96,13 @@ export function storyCard(story, isOpen, filterBy) {
   return element("article", properties, details, isNews && nameButtons(story.names, filterBy));
 }
 
-export function draftCard(draft, filterBy) {
+export function draftCard(draft) {
   return element(
     "article",
-    { className: "draft" },
+    { className: "draft", title: draft.summary },
     byline(draft, true, badge("", say("draft"))),
     speech("h3", "", draft.headline),
     speech("p", "summary", draft.summary),
-    nameButtons(draft.names, filterBy),
   );
 }
 

@@ -2,7 +2,7 @@
 
 const WORDS = {
   otherLanguage: ["English", "中文"],
-  search: ["搜索近期新闻", "Search recent stories"],
+  search: ["搜索近期新闻", "Search stories"],
   channels: ["频道", "Channels"],
   allChannels: ["全部频道", "All channels"],
   names: ["人名 · 机构 · 地点", "Names"],

@@ -94,7 +94,7 @@ function showView(isNews) {
   };
   const isOpen = (story, old) => old?.querySelector("details").open ?? story.id === filters.story;
   show("stories", view.stories, (story) => story.id, (story, old) => storyCard(story, isOpen(story, old), filterBy));
-  show("drafts", view.drafts, (draft) => draft.channel, (draft) => draftCard(draft, filterBy));
+  show("drafts", view.drafts, (draft) => draft.channel, draftCard);
   show("alerts", view.alerts, ({ alert }) => alert.id, (raised) => alertCard(raised, openStory));
 
   const channels = view.channels.map(([channel, count]) => ({ value: channel, label: channel, count }));
