@@ -1,12 +1,11 @@
 """One real broker and one real Redis for the whole run, and a prefix of its own for each test."""
 
-import os
 from contextlib import contextmanager
 
 import pytest
 
 from devtools import services
-from tests.stream.site import Site
+from tests.stream.site import Site, skip_or_fail
 
 
 @pytest.fixture(scope="session")
@@ -18,9 +17,7 @@ def start(tmp_path_factory):
         try:
             server = kind(tmp_path_factory.mktemp(kind.__name__), services.free_port(), *arguments)
         except services.MissingProgram as error:
-            if os.environ.get("CI") == "true":
-                raise
-            pytest.skip(f"NOT TESTED ON A REAL SERVER: {error}")
+            skip_or_fail(error)
         with server:
             yield server
 

@@ -9,6 +9,7 @@ import uuid
 from contextlib import ExitStack
 
 import msgspec
+import pytest
 from kafka import KafkaProducer
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -71,6 +72,12 @@ def jianbao(*arguments, env=None, stdin=""):
     )
 
 
+def skip_or_fail(missing):
+    if os.environ.get("CI") == "true":
+        raise missing
+    pytest.skip(f"NOT TESTED ON A REAL SERVER: {missing}")
+
+
 def clean_environment():
     return {name: value for name, value in os.environ.items() if not name.startswith("JIANBAO_")}
 
@@ -90,12 +97,14 @@ class Worker(services.Process):
 
         until(said)
 
+    def page(self, path):
+        return services.get(f"http://{services.HOST}:{self.port}/{path}").decode()
+
     def metric(self, name, **labels):
         """The sum of the series that have these labels."""
-        page = services.get(f"http://{services.HOST}:{self.port}/metrics").decode()
         return sum(
             sample.value
-            for family in text_string_to_metric_families(page)
+            for family in text_string_to_metric_families(self.page("metrics"))
             for sample in family.samples
             if sample.name == name and labels.items() <= sample.labels.items()
         )
@@ -130,10 +139,11 @@ class Site(ExitStack):
         settings |= kafka_python_settings(self.connection)
         return KafkaProducer(max_request_size=layout.RECORD_BYTES, **settings)
 
-    def send_raw(self, topic, records, **settings):
+    def send_raw(self, topic, records, partition=None, **settings):
         with self.producer(**settings) as producer:
             name = self.connection.named(topic.name)
-            for future in [producer.send(name, value, key) for key, value in records]:
+            futures = [producer.send(name, v, key, partition=partition) for key, v in records]
+            for future in futures:
                 future.get(PATIENCE)
 
     def send(self, segments, **settings):

@@ -71,6 +71,7 @@ class Replay:
     def __init__(self, pipeline: Pipeline, span: Span, idle_seconds: float) -> None:
         self.partitions: dict[str, int] = {}
         self._pipeline, self._span, self._idle_seconds = pipeline, span, idle_seconds
+        self._own_seconds = pipeline.idle_seconds()
         self._channels: dict[str, _Channel] = {}
         self._seen: dict[int, Fingerprints] = defaultdict(lambda: Fingerprints({}))
 
@@ -118,7 +119,8 @@ class Replay:
         return False
 
     def _close_if_silent(self, name: str, now: float) -> Iterator[Story]:
-        if name in self._channels and now - self._channels[name].heard >= self._idle_seconds:
+        idle_seconds = self._own_seconds.get(name, self._idle_seconds)
+        if name in self._channels and now - self._channels[name].heard >= idle_seconds:
             yield from self._close(name, "silence")
 
     def _close(self, name: str, closed_by: str) -> Iterator[Story]:
