@@ -11,6 +11,7 @@ from jianbao.text.atoms import spoken
 from jianbao.transcripts.documents import read_documents
 from jianbao.transcripts.encoding import FILE_BYTES
 from jianbao.transcripts.layouts import READERS
+from jianbao.transcripts.values import LITERAL_CHARACTERS
 from tests.transcripts.samples import ALL, dumps
 
 JUNK = st.sampled_from(
@@ -142,6 +143,11 @@ def test_a_segment_past_the_limit_is_refused_alone(read, name):
     segments = read(WRITERS[name](texts), on_error=errors.append)
     assert [segment.text.strip() for segment in segments] == ["开始", "结束"]
     assert [error.reason for error in errors] == ["too_large"]
+
+
+def test_a_python_literal_past_the_limit_is_refused(read):
+    with pytest.raises(InputError, match="Python literal is past"):
+        read(repr([{"text": "a" * LITERAL_CHARACTERS}]))
 
 
 def test_a_recording_of_hours_comes_in_pieces(read):

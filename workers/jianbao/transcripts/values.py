@@ -15,7 +15,7 @@ from jianbao.transcripts.lines import Lines
 
 T = TypeVar("T")
 
-# Python's parser needs some 200 bytes for each character.
+# Python's parser takes far more time and memory than JSON's.
 LITERAL_CHARACTERS = 4_000_000
 OPENING = re.compile(r"""(?:\[\s*)*(?:\{\s*(?:["'}]|$)|\[\s*\]?$)""")
 _FILLED = re.compile(r"\S")
@@ -48,7 +48,10 @@ def _values(text: str, number: int) -> Iterator[tuple[int, Any]]:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             value, end = _literal(text[start:]), len(text)
-            if value is None:
+            if value is None and len(text) > LITERAL_CHARACTERS and text[error.pos :][:1] == "'":
+                cause = f"this Python literal is past {LITERAL_CHARACTERS:,} characters"
+                value = InputError(f"{cause}; save it with json.dump", "too_large")
+            elif value is None:
                 number += text.count("\n", start, error.pos)
                 cause = f"bad JSON at column {error.colno} ({error.msg.removesuffix(' at')})"
                 value = InputError(f"{cause}; check that it is whole, or name its --format")
