@@ -27,7 +27,7 @@ for seq, segment in enumerate(segments):
         "channel": arguments.channel or arguments.recording.stem,
         "run": run,
         "seq": seq,
-        "text": segment.text,
+        "text": segment.text + "\n",  # a hint of a pause, which Whisper's word times hide
         "start": segment.start,
         "end": segment.end,
         "words": [{"text": w.word, "start": w.start, "end": w.end} for w in segment.words],

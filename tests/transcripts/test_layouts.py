@@ -107,7 +107,7 @@ def test_whisperx_words_may_lack_times(read):
     words = [{"word": "共", "start": 1, "end": 1.2, "score": 0.5}, {"word": "3"}, {"word": "人"}]
     given = {"start": 1, "end": 2, "text": "共3人", "words": words, "speaker": "SPEAKER_01"}
     (segment,) = read(dumps({"segments": [given]}))
-    assert (segment.text, segment.end, segment.speaker) == ("共3人", 2, "SPEAKER_01")
+    assert (segment.text, segment.end, segment.speaker) == ("共3人\n", 2, "SPEAKER_01")
 
 
 def test_a_word_of_no_length_on_an_edge_goes_to_its_own_segment(read):

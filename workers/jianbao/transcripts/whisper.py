@@ -60,7 +60,8 @@ def segment_of(record: object, loose: deque[Word] | None = None) -> Segment:
     words = [word.timed() for word in convert(timed, list[_Word])] or taken
     return Segment(
         UNNAMED,
-        given.text.strip(),
+        # Whisper's words touch even across a segment's edge, so a line end stands for that pause.
+        given.text.strip() + ("\n" if words else ""),
         start=given.start,
         end=given.end,
         speaker=given.speaker,
