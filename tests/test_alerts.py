@@ -39,6 +39,7 @@ def sighted(watched, words, known=""):
         ("李伟", "李玮* 说", "sound", "李玮"),
         ("星澜科技", "新 的 兴 蓝 科技", "sound", "兴蓝科技"),
         ("Blue Harbor", "在 BLUEHARBOR 工作", "name", "BLUEHARBOR"),
+        ("12345", "拨打 12345 热线", "name", "12345"),
         ("青川", "青川市 下雪", "name", "青川"),
     ],
 )
@@ -62,6 +63,11 @@ def test_a_name_is_found(watched, words, match, heard):
 )
 def test_a_chance_likeness_raises_nothing(watched, words):
     assert sighted(watched, words) == []
+
+
+def test_a_word_list_can_be_watched_as_it_is():
+    found = sighted("Blue Harbor ORG\n融雪剂 n", "BlueHarbor 的 融雪剂 和 N 个 ORG")
+    assert [name for name, _, _ in found] == ["Blue Harbor", "融雪剂"]
 
 
 def test_a_homophone_that_either_list_knows_is_itself():

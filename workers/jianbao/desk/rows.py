@@ -20,14 +20,15 @@ _FIELD = re.compile(
     r"|(?<=[A-Za-z0-9])[/:](?=[A-Za-z0-9])"
     rf"|(?<![{HAN}]) +(?=[^\s{HAN}#＃\"“/]))+)"
 )
+_BULLET = re.compile(r"\s*(?:[-*•]\s|\d+[.、)）](?!\d))")
 _HEADING = re.compile(
-    r"(?:words?|terms?|names?|entry|phrases?|keywords?|types?|tags?|pos|alias(?:es)?"
-    r"|词[语条汇]?|名[称字]|姓名|关键词|类[型别]|词性|别[名称]|[\s\d])+|sep"
+    r"(?:(?:word|term|name|entry|phrase|keyword|type|tag|pos|alias|note|remark)(?:e?s)?[\s\d]*"
+    r"|(?:词[语条汇]?|名[称字]|姓名|关键词|类[型别]|词性|别[名称]|备注)[\s\d]*)+|sep"
 )
 
 
 def rows(text: str, source: str) -> Iterator[tuple[str, list[str]]]:
-    """Each row's place, for errors, and its fields. A first row of headings is left out."""
+    """Each row's place, for errors, and its fields. A row of headings is left out."""
     lines = text.split("\n")
     if len(lines) > MOST_ROWS:
         raise InputError(f"{source}: the list is past {MOST_ROWS:,} lines; shorten it", "too_large")
@@ -39,13 +40,15 @@ def rows(text: str, source: str) -> Iterator[tuple[str, list[str]]]:
                 f"{place}: the line is past {_LONGEST_LINE:,} characters; write one entry a line"
             )
         if fields := _fields(line):
-            is_first = is_first and all(_HEADING.fullmatch(fold(field)) for field in fields)
-            if not is_first:
+            headings = sum(bool(_HEADING.fullmatch(fold(field))) for field in fields)
+            if headings < 2 and not (is_first and headings == len(fields)):
                 yield place, fields
+            is_first = False
 
 
 def _fields(line: str) -> list[str]:
-    texts = (quoted or curly or bare for quoted, curly, _, bare in _FIELD.findall(line))
+    start = bullet.end() if (bullet := _BULLET.match(line)) else 0
+    texts = (quoted or curly or bare for quoted, curly, _, bare in _FIELD.findall(line, start))
     return [field for text in texts if (field := text.replace('""', '"').strip())]
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from jianbao.desk.phrases import Phrases
 from jianbao.desk.rows import phrase_atoms, rows
 from jianbao.desk.sounds import said, same_tones, sound_keys
-from jianbao.desk.words import WordList, tag_for
+from jianbao.desk.words import WordList, tag_for, type_parted
 from jianbao.messages import Sentence
-from jianbao.names.rules import TYPE_OF_TAG
 from jianbao.text.atoms import ATOM, Span, atom_spans, gaps_after, is_han, token_spans
 from jianbao.text.keys import name_key
 from jianbao.text.marks import mark_in
@@ -128,4 +127,5 @@ def parse_watch_list(text: str, source: str) -> WatchList:
 
 def _without_types(fields: Sequence[str]) -> list[str]:
     """So that a word list can be watched as it is."""
-    return [fields[0], *(f for f in fields[1:] if tag_for(f) not in (*TYPE_OF_TAG, "nz"))]
+    name, *more = type_parted(fields)
+    return [name, *(field for field in more if not tag_for(field))]

@@ -21,7 +21,24 @@ _TYPE_NAMES = {
     "nz": "word term product brand misc other 词 词语 术语 专名 产品 品牌 其他",
 }
 _TAG_OF_TYPE = {name: tag for tag, names in _TYPE_NAMES.items() for name in names.split()}
-_SIGN = re.compile(r"[^\w\s·.'’\-‐–]")
+_TYPES_AFTER_A_SPACE = (
+    "per",
+    "org",
+    "loc",
+    "person",
+    "location",
+    "nr",
+    "ns",
+    "nt",
+    "nz",
+    "nx",
+    "n",
+)
+_FIX = (
+    "write one word a line, then PER, ORG, LOC, a PKU tag or nothing, "
+    'and put "quotes" around a word with a space or a comma'
+)
+_SIGN = re.compile(r"[^\w\s\u0300-\u036f·.'’\-‐–]")
 _COUNT = re.compile(r"\d+(?:\.\d+)?")
 # The punctuation stage sees this far ahead of a gap, and may see no more.
 _OPENING = LONGEST_PHRASE // 2
@@ -115,20 +132,24 @@ def _inner_signs(word: str) -> str:
     return _signs(name_key(word[spans[0][0] : spans[-1][1]]))
 
 
+def type_parted(fields: Sequence[str]) -> list[str]:
+    """Only a space tells New York from its type. Vitamin c and Open Word have none."""
+    word, _, last = fields[0].rpartition(" ")
+    if word and len(fields) == 1 and last.lower() in _TYPES_AFTER_A_SPACE and tag_for(last):
+        return [word.strip(), last]
+    return list(fields)
+
+
 def _word_and_tag(fields: Sequence[str], place: str) -> tuple[str, str]:
-    """A count between the two, as jieba's dictionaries have, is passed over."""
-    word, *more = fields
+    """The type may come first. A count, as jieba's lists have, and notes are passed over."""
+    word, *more = type_parted(fields)
+    if more and tag_for(word) in TYPE_OF_TAG and not (tag_for(more[0]) or more[0].isdigit()):
+        word, more = more[0], [word, *more[1:]]
     kinds = [kind for field in more for kind in field.split() if not _COUNT.fullmatch(kind)]
-    if not more:
-        # Only spaces tell New York from its type. Vitamin c and Open Word have none.
-        name, _, last = word.rpartition(" ")
-        if name and (last.isupper() or last in TYPE_OF_TAG or last == "nz") and tag_for(last):
-            word, kinds = name.strip(), [last]
     if not kinds:
         return word, ""
-    if len(kinds) > 1 or not (tag := tag_for(kinds[0])):
-        raise InputError(
-            f"{place}: {' '.join(kinds)[:40]!r} is not a type; write one word a line, then PER, "
-            'ORG, LOC, a PKU tag or nothing, and put "quotes" around a word with a space or a comma'
-        )
+    if not (tag := tag_for(kinds[0])):
+        raise InputError(f"{place}: {kinds[0][:40]!r} is not a type; {_FIX}")
+    if any(kind in TYPE_OF_TAG.values() for kind in kinds[1:]):
+        raise InputError(f"{place}: the line has two types; {_FIX}")
     return word, tag
