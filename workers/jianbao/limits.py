@@ -1,4 +1,4 @@
-"""Every limit on input and state. docs/operating.md lists them for operators."""
+"""Every limit on input and state. docs/limits.md lists them for operators."""
 
 SEGMENT_BYTES = 1_000_000
 META_BYTES = 8_192

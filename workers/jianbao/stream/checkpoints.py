@@ -1,7 +1,9 @@
 """One Redis hash for each partition of a stage: epoch, position, outbox and the stage's state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
 import redis.asyncio
@@ -10,8 +12,10 @@ from jianbao.errors import ServiceError
 from jianbao.stages.state import STATE_VERSION
 from jianbao.stream.clients import Outage, redis_errors
 from jianbao.stream.layout import Stage
-from jianbao.stream.records import Outgoing
+from jianbao.stream.records import UNREADABLE, Outgoing
 from jianbao.stream.settings import Connection
+
+T = TypeVar("T")
 
 # The first number is of this hash's own fields, the second of the state's.
 FORMAT = f"1.{STATE_VERSION}"
@@ -49,6 +53,10 @@ class Checkpoint:
     outbox: list[Outgoing]
     state: dict[str, bytes]
 
+    def restore(self, read: Callable[[Mapping[str, bytes]], T]) -> T:
+        with _explaining_damage(self.key):
+            return read(self.state)
+
 
 def checkpoint_key(connection: Connection, stage: Stage, partition: int | str) -> str:
     return f"{connection.prefix}:checkpoint:{stage.name}:{partition}"
@@ -69,23 +77,7 @@ class Checkpoints:
         key = checkpoint_key(self._connection, self._stage, partition)
         with redis_errors(self._connection):
             flat: list[bytes] = await self._claim([key])
-        fields = {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
-        if (found := fields.get("format", FORMAT.encode()).decode(errors="replace")) != FORMAT:
-            raise ServiceError(
-                f"the checkpoint {key} has format {found}, and this version reads {FORMAT}; "
-                "run the version of Jianbao that wrote it"
-            )
-        try:
-            return Checkpoint(
-                key,
-                fields["epoch"],
-                fields.get("topic", self._topic_id.encode()).decode(),
-                int(fields.get("position", 0)),
-                _OUTBOX.decode(fields["outbox"]) if "outbox" in fields else [],
-                {n.removeprefix(_STATE): v for n, v in fields.items() if n.startswith(_STATE)},
-            )
-        except ValueError as error:
-            raise damaged(key, error) from error
+        return parse_checkpoint(key, dict(zip(flat[::2], flat[1::2], strict=True)), self._topic_id)
 
     def mismatch(self, checkpoint: Checkpoint, acknowledged: int, end: int) -> str | None:
         """Why going on from this checkpoint would lose speech, if it would."""
@@ -130,8 +122,31 @@ class Checkpoints:
                 )
 
 
-def damaged(key: str, error: Exception) -> ServiceError:
-    return ServiceError(
-        f"the checkpoint {key} cannot be read ({error}); restore Redis, or delete that key "
-        "and start the worker with --accept-lost-state"
-    )
+def parse_checkpoint(key: str, stored: Mapping[bytes, bytes], topic_id: str) -> Checkpoint:
+    """`topic_id` stands in where nothing has been saved yet."""
+    with _explaining_damage(key):
+        fields = {name.decode(): value for name, value in stored.items()}
+        if (found := fields.get("format", FORMAT.encode()).decode()) != FORMAT:
+            raise ServiceError(
+                f"the checkpoint {key} has format {found}, and this version reads {FORMAT}; "
+                "run the version of Jianbao that wrote it"
+            )
+        return Checkpoint(
+            key,
+            fields["epoch"],
+            fields.get("topic", topic_id.encode()).decode(),
+            int(fields.get("position", 0)),
+            _OUTBOX.decode(fields["outbox"]) if "outbox" in fields else [],
+            {n.removeprefix(_STATE): v for n, v in fields.items() if n.startswith(_STATE)},
+        )
+
+
+@contextmanager
+def _explaining_damage(key: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, *UNREADABLE) as error:
+        raise ServiceError(
+            f"the checkpoint {key} cannot be read ({error}); restore Redis, or delete that key "
+            "and start the worker with --accept-lost-state"
+        ) from error

@@ -75,10 +75,15 @@ def origin(record: Record) -> str:
 
 
 def read_passage(record: Record) -> Passage:
+    fix = "only Jianbao's stages may write to this topic"
     try:
-        return _PASSAGES.decode(record.value or b"")
+        passage = _PASSAGES.decode(record.value or b"")
     except UNREADABLE as error:
-        raise InputError(f"{error}; only Jianbao's stages may write to this topic") from None
+        raise InputError(f"{error}; {fix}") from None
+    # Its story could have no id, and `summary` would stop at it after every restart.
+    if (passage.sentence or passage.removed) and not passage.source:
+        raise InputError(f"the passage has text and no source; {fix}", "invalid")
+    return passage
 
 
 def read_document(record: Record) -> Document:

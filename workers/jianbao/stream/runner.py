@@ -11,7 +11,7 @@ from jianbao.errors import ServiceError
 from jianbao.stages.events import Notice
 from jianbao.stream import metrics
 from jianbao.stream.backlog import Backlog
-from jianbao.stream.checkpoints import Checkpoint, Checkpoints, damaged
+from jianbao.stream.checkpoints import Checkpoint, Checkpoints
 from jianbao.stream.clients import Outage
 from jianbao.stream.handlers import Handler, HandlerFactory, Outcome
 from jianbao.stream.layout import Stage
@@ -104,10 +104,7 @@ class Runner:
         await self._deliver(checkpoint, checkpoint.outbox)
         partition.position = checkpoint.position
         partition.checkpoint = replace(checkpoint, outbox=[], state={})
-        try:
-            return self.new_handler(checkpoint.state)
-        except ValueError as error:
-            raise damaged(checkpoint.key, error) from error
+        return checkpoint.restore(self.new_handler)
 
     async def _start_over(self, checkpoint: Checkpoint, position: int, cause: str) -> Checkpoint:
         if not self.accept_lost_state:
