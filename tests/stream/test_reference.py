@@ -20,22 +20,24 @@ def page(name):
 
 
 def test_the_schemas_are_current():
-    on_disk = {path.name: path.read_text("utf-8") for path in schemas.FOLDER.glob("*.schema.json")}
+    on_disk = {path.name: path.read_text("utf-8") for path in schemas.FOLDER.glob("*.json")}
     assert on_disk == schemas.generate(), "run `make schemas`"
+    del on_disk["asyncapi.json"]
     for text in on_disk.values():
         jsonschema.Draft202012Validator.check_schema(msgspec.json.decode(text))
 
 
 def test_the_manual_lists_every_metric_and_no_other():
     defined = set(re.findall(r'"(jianbao_\w+)"', inspect.getsource(metrics)))
-    assert set(re.findall(r"^\| `(jianbao_\w+)`", page("operating.md"), re.MULTILINE)) == defined
+    assert set(re.findall(r"^\| `(jianbao_\w+)`", page("monitoring.md"), re.MULTILINE)) == defined
 
 
 def test_the_manual_lists_every_topic_and_setting():
     names = [f"`jianbao.{topic.name}`" for topic in layout.TOPICS]
     for field in (*dataclasses.fields(Connection), *dataclasses.fields(WorkerSettings)):
         names.append(f"`--{field.name.replace('_', '-')}`")
-    assert [name for name in names if name not in page("operating.md")] == []
+    manual = page("operating.md") + page("security.md")
+    assert [name for name in names if name not in manual] == []
 
 
 @pytest.mark.parametrize("message", [Segment, Story, Document, DeadLetter])
