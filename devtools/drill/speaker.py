@@ -46,7 +46,8 @@ class Speaker:
 
     def _speak(self, endings: dict[str, bool]) -> None:
         """Returns once Kafka has accepted it all."""
-        plain, careful = [], []
+        plain: list[tuple[str, bytes]] = []
+        careful: list[tuple[str, bytes]] = []
         for name, ends in endings.items():
             segment = next(self._scripts[name]) | ({"boundary": "story"} if ends else {})
             self._verifier.say(name, segment["text"])

@@ -1,0 +1,50 @@
+"""The drill can fail. .ci/run shows that it can pass."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from devtools.drill.verifier import Breach, Verifier
+from devtools.services import ROOT
+
+
+def story(identity, text):
+    fields = {"id": identity, "revision": 0, "channel": "c", "sentences": [{"text": text}]}
+    return json.dumps(fields).encode()
+
+
+@pytest.fixture
+def verifier():
+    verifier = Verifier()
+    verifier.say("c", "一二三四五六")
+    verifier.read(story("a", "一，二。"))
+    return verifier
+
+
+def test_an_identical_duplicate_is_only_counted(verifier):
+    verifier.read(story("a", "一，二。"))
+    assert not verifier.has_out(verifier.lengths())
+    verifier.read(story("b", "三四五六。"))
+    assert (verifier.duplicates, verifier.has_out(verifier.lengths())) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [story("a", "一二。"), story("b", "一二"), story("b", "五六"), story("b", "三四五六七")],
+    ids=["other bytes", "repeated", "lost", "invented"],
+)
+def test_each_kind_of_breach_is_seen(verifier, wrong):
+    with pytest.raises(Breach):
+        verifier.read(wrong)
+
+
+@pytest.mark.usefixtures("kafka", "redis")
+def test_a_broken_outbox_fails_the_drill(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    flags = ["--break-outbox", "--kills", "1", "--channels", "20", "--faults"]
+    command = [sys.executable, "-m", "devtools.drill", *flags]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "speech was lost" in result.stderr
