@@ -18,7 +18,7 @@ from jianbao.training.neural.fitting import fit
 from jianbao.training.neural.head import Head
 from jianbao.training.neural.head_graph import head_graph, head_weights
 from jianbao.training.neural.pretrained import write_encoder
-from jianbao.training.neural.recipe import source_for
+from jianbao.training.neural.recipe import source_for, with_renamed
 
 # Epochs, and the peak learning rate.
 FROM_SCRATCH = (4.0, 2e-3)
@@ -41,7 +41,7 @@ def train_network(
         models.register(ENCODER)
     tokens = unpack_words(models.load(TOKENS)["tokens"])
     passes = {}
-    for name, records in corpora.items():
+    for name, records in with_renamed(corpora, seed).items():
         print(f"encoding {name}", file=sys.stderr, flush=True)
         source = source_for(name, records)
         examples = noisy_windows(records, source, seed)
