@@ -4,26 +4,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jianbao.arrays import softmax
+from jianbao.arrays import Floats, softmax
 from jianbao.neural.layout import OUTPUTS, PLACES, SEAMS
 from jianbao.neural.network import Network, tag_costs
-from jianbao.punctuation import Prediction
+from jianbao.punctuation import Prediction, Punctuator
+from jianbao.text.marks import Mark
 
 _ENDS = [PLACES.index("end"), PLACES.index("single")]
 _STORY = SEAMS.index("story")
 # No mark goes where a word is less likely than this to end.
 _WORD_END = 0.25
+CLASSIC_WEIGHT = 0.35
+
+
+def blended(ours: Floats, classic: Prediction) -> Floats:
+    """A geometric mean, where the classic engine sees a word end. It knows no questions."""
+    merged = np.add.reduceat(ours, range(Mark.QUESTION), axis=1)
+    pulls = ((classic.marks[:, : Mark.QUESTION] + 1e-4) / (merged + 1e-9)) ** CLASSIC_WEIGHT
+    odds = ours * np.where(
+        classic.word_ends[:, None], pulls[:, [*range(Mark.QUESTION), Mark.STOP]], 1
+    )
+    posterior: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return posterior
 
 
 class NeuralPunctuator:
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    """The classic engine has a vote: it has read more of the news, and errs elsewhere."""
+
+    def __init__(self, network: Network, classic: Punctuator) -> None:
+        self._network, self._classic = network, classic
 
     def predict(self, keys: Sequence[str], known: Sequence[int]) -> Prediction:
         logits = self._network.logits(keys)
         story = softmax(logits[:, OUTPUTS["seam"]])[:, _STORY].clip(1e-5, 1 - 1e-5)
         return Prediction(
-            softmax(logits[:, OUTPUTS["mark"]]),
+            blended(softmax(logits[:, OUTPUTS["mark"]]), self._classic.predict(keys, known)),
             softmax(logits[:, OUTPUTS["place"]])[:, _ENDS].sum(axis=1) >= _WORD_END,
             np.log(story / (1 - story)),
             tag_costs(logits),

@@ -26,9 +26,10 @@ def engine_of(options: Options) -> str:
 
 def open_punctuator(options: Options) -> Punctuator:
     models = ModelFolder(options.models)
+    classic = ClassicPunctuator(models, options)
     if engine_of(options) == "classic":
-        return ClassicPunctuator(models, options)
-    return NeuralPunctuator(open_network(models, options.threads))
+        return classic
+    return NeuralPunctuator(open_network(models, options.threads), classic)
 
 
 def open_tagger(options: Options) -> Tagger:
