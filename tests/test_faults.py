@@ -231,6 +231,13 @@ def test_a_loop_is_in_the_summary_once_at_most(stories, line, cues):
 
 
 @pytest.mark.parametrize(
+    "cues", [["加油"] * 6, ["嗯"] * 30, ["请让一下"] * 3, ["一二", "三四"] * 8]
+)
+def test_fillers_numbers_and_short_repeats_stay(stories, cues):
+    assert spoken(written(stories(*cues))) == "".join(cues)
+
+
+@pytest.mark.parametrize(
     "notes",
     [
         ("[掌声]", "（观众笑）", "[MUSIC PLAYING]"),

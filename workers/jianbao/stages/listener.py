@@ -56,7 +56,8 @@ class Listener:
             return
         channel.held.append((json.encode(segment), origin))
         channel.repeats += 1
-        if channel.repeats >= (unsaid.LOOP_REPEATS - 1) * channel.period:
+        rounds = 1 + channel.repeats // channel.period
+        if rounds >= unsaid.rounds_of_a_loop(channel.lines[-channel.period :]):
             yield from self._release(looping=True)
 
     def close(self, closed_by: str) -> Iterator[Passage]:

@@ -77,7 +77,7 @@ def credits_in(text: str) -> list[Unsaid]:
 
 def can_loop(text: str) -> bool:
     """A filler or a number may well be said again and again."""
-    return len(spoken(text)) >= 4 and not _ONLY_A_NUMBER.fullmatch(text)
+    return len(spoken(text)) >= 2 and not _ONLY_A_NUMBER.fullmatch(text)
 
 
 def loop_period(earlier: list[str], line: str) -> int:
@@ -87,6 +87,12 @@ def loop_period(earlier: list[str], line: str) -> int:
         if line == lines[0] and lines.count(line) == 1 and can_loop("".join(lines)):
             return period
     return 0
+
+
+def rounds_of_a_loop(lines: list[str]) -> int:
+    """A very short line is often really said a few times, so it takes more."""
+    size = sum(map(len, lines))
+    return LOOP_REPEATS if size >= 4 else _SHORTEST_LOOP // size
 
 
 def loops_in(text: str) -> list[Unsaid]:
