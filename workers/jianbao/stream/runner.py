@@ -65,9 +65,11 @@ class Runner:
             assignment = await self.source.wait_for_round()
             if assignment is not self._assignment:
                 self._adopt(assignment)
+            turns = [(partition, partition.backlog.take_turn()) for partition in self._partitions]
             async with asyncio.TaskGroup() as tasks:
-                for partition in self._partitions:
-                    tasks.create_task(self._advance(partition, partition.backlog.take_turn()))
+                # Those that are keeping up go before any that is flooded.
+                for partition, records in sorted(turns, key=lambda turn: bool(turn[0].backlog)):
+                    tasks.create_task(self._advance(partition, records))
             self._waiter.succeed()
             await self._acknowledge()
 
