@@ -3,6 +3,7 @@
 import resource
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,16 +26,20 @@ class Cost(NamedTuple):
 
 def cost_of(*arguments: str) -> Cost:
     before, started, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
-    command = [*JIANBAO, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=own_environment()) as child:
+    command, env = [*JIANBAO, *arguments], own_environment()
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log, env=env) as child,
+    ):
         while child.returncode is None:
             # rusage's own peak would count this process's memory, which the child began with.
             with suppress(OSError, IndexError):
                 peak = memory_of(child.pid, "VmHWM")
             with suppress(subprocess.TimeoutExpired):
                 child.wait(0.02)
-    if child.returncode:
-        raise Failure(f"`jianbao {arguments[0]}` ended with status {child.returncode}")
+        if child.returncode:
+            log.seek(0)
+            raise Failure(f"`jianbao {arguments[0]}` failed: {log.read().decode()[-2000:]}")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return Cost(time.perf_counter() - started, cpu_seconds, peak)
