@@ -209,6 +209,8 @@ class Passage(Struct, omit_defaults=True, tag_field="schema", tag="jianbao.passa
     unsettled: int = 0
     # The neural engine's scores for each atom, so that its encoder runs only once.
     scores: bytes | None = None
+    # How sure the sentence's marks are: see punctuation/doubts.py.
+    doubts: bytes | None = None
     degraded: list[str] = []
 
 

@@ -51,7 +51,7 @@ class Options:
     stop_threshold: float = _option(
         0.5, "The share of a mark's posterior that makes it a stop.", 0, 1
     )
-    comma_threshold: float = _option(0.42, "The posterior at which a gap gets a mark.", 0, 1)
+    comma_threshold: float = _option(0.38, "The posterior at which a gap gets a mark.", 0, 1)
     mark_model: Literal["both", "lm", "classifier"] = _option(
         "both", "Classic engine: the language model, the classifier, or both."
     )

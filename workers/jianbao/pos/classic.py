@@ -16,7 +16,7 @@ POS_HMM = "pos-hmm.npz"
 POS_RERANKER = "pos-reranker.npz"
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def observation(token: str) -> str:
     """A word or a sign, as the taggers see it."""
     shaped = shape_of_word(token)

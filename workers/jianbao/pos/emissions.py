@@ -64,7 +64,7 @@ class Emissions:
         self._tag_counts = np.maximum(self._after.total.sum(axis=1), 1)
         self._clue_counts = arrays["clue_counts"]
         self._rare_counts = arrays["rare_counts"] + 1e-3 * (self._after.total.sum(axis=1) > 0)
-        self.options = lru_cache(maxsize=1 << 15)(self._options)
+        self.options = lru_cache(maxsize=1 << 12)(self._options)
 
     def __contains__(self, word: str) -> bool:
         return word in self._words

@@ -7,23 +7,43 @@ from jianbao.neural.layout import PKU_TAGS
 from jianbao.neural.network import head_costs
 from jianbao.neural.spans import cheapest_spans
 from jianbao.pos import Tagged
+from jianbao.pos.classic import observation, open_tagger
 from jianbao.text.atoms import NAME_DOTS, atom_keys, atom_spans, gaps_after
+
+# The trigram tagger knows which tags each word has had. Its choice gains these log odds.
+_CLASSIC_VOTE = 1.6
+_COLUMNS = {tag: column for column, tag in enumerate(PKU_TAGS)}
 
 
 class NeuralTagger:
     def __init__(self, models: ModelFolder, threads: int) -> None:
         self._models, self._threads = models, threads
+        self._classic = open_tagger(models, "enriched")
 
     def words(self, text: str, scores: bytes | None) -> list[Tagged]:
         spans = atom_spans(text)
-        keys = atom_keys(text, spans)
+        keys, gaps = atom_keys(text, spans), gaps_after(text, spans)
         places, tags = (
             head_costs(h, keys, scores, self._models, self._threads) for h in ("place", "pos")
         )
-        parted = [bool(gap) and gap not in NAME_DOTS for gap in gaps_after(text, spans)]
-        words = cheapest_spans(places[:, None], None, parted)
-        best = np.add.reduceat(tags, [start for start, _, _ in words]).argmin(axis=1).tolist()
-        return [
-            (spans[start][0], spans[end - 1][1], PKU_TAGS[tag])
-            for (start, end, _), tag in zip(words, best, strict=True)
-        ]
+        words = cheapest_spans(
+            places[:, None], None, [bool(g) and g not in NAME_DOTS for g in gaps]
+        )
+        starts, ends, _ = np.array(words).T
+        costs = np.add.reduceat(tags, starts) / (ends - starts)[:, None]
+        found = [(spans[start][0], spans[end - 1][1], gaps[end - 1]) for start, end, _ in words]
+        for row, tag in zip(costs, self._votes(text, found), strict=True):
+            if tag in _COLUMNS:
+                row[_COLUMNS[tag]] -= _CLASSIC_VOTE
+        best = costs.argmin(axis=1).tolist()
+        return [(a, b, PKU_TAGS[tag]) for (a, b, _), tag in zip(found, best, strict=True)]
+
+    def _votes(self, text: str, words: list[tuple[int, int, str]]) -> list[str]:
+        """For words as their start, their end and the gap after them."""
+        seen: list[str] = []
+        places = []
+        for start, end, gap in words:
+            places.append(len(seen))
+            seen += map(observation, [text[start:end], *"".join(gap.split())])
+        tags = self._classic(seen)
+        return [tags[at] for at in places]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jianbao.arrays import Floats, softmax
+from jianbao.arrays import Bools, Floats, softmax
 from jianbao.neural.layout import OUTPUTS, PLACES, SEAMS
 from jianbao.neural.network import Network, tag_costs
 from jianbao.punctuation import Prediction, Punctuator
@@ -15,6 +15,13 @@ _STORY = SEAMS.index("story")
 # No mark goes where a word is less likely than this to end.
 _WORD_END = 0.25
 CLASSIC_WEIGHT = 0.35
+_CLASSIC_WORDS = 0.5  # log odds
+
+
+def _places(ends: Bools) -> Bools:
+    """[atoms, PLACES]"""
+    begins = np.append(True, ends[:-1])
+    return np.stack([begins & ~ends, ~begins & ~ends, ~begins & ends, begins & ends], axis=1)
 
 
 def blended(ours: Floats, classic: Prediction) -> Floats:
@@ -35,10 +42,11 @@ class NeuralPunctuator:
         self._network, self._classic = network, classic
 
     def predict(self, keys: Sequence[str], known: Sequence[int]) -> Prediction:
-        logits = self._network.logits(keys)
+        logits, classic = self._network.logits(keys), self._classic.predict(keys, known)
+        logits[:, OUTPUTS["place"]] += _CLASSIC_WORDS * _places(classic.word_ends)
         story = softmax(logits[:, OUTPUTS["seam"]])[:, _STORY].clip(1e-5, 1 - 1e-5)
         return Prediction(
-            blended(softmax(logits[:, OUTPUTS["mark"]]), self._classic.predict(keys, known)),
+            blended(softmax(logits[:, OUTPUTS["mark"]]), classic),
             softmax(logits[:, OUTPUTS["place"]])[:, _ENDS].sum(axis=1) >= _WORD_END,
             np.log(story / (1 - story)),
             tag_costs(logits),

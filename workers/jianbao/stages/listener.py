@@ -154,6 +154,7 @@ class Listener:
             sentence=Sentence(ended.text, start, end, tape.segment_at(at).speaker),
             unsettled=self._channel.seams.unsettled,
             scores=ended.scores,
+            doubts=ended.doubts,
             degraded=["punctuation"] if ended.degraded else [],
         )
 

@@ -96,7 +96,9 @@ class Publisher:
         story.kind = kind_of(fold(spoken("".join(sentence.text for sentence in story.sentences))))
         options = desk.channels.options_for(story.channel, self._options)
         try:
-            reading = self._reader.read(story.sentences, snapshot)
+            reading = self._reader.read(
+                story.sentences, snapshot, [p.doubts for p in parts if p.sentence]
+            )
             digest = self._editor.digest(reading, options, desk.words)
             if story.kind == "story":
                 _relate(story, earlier_stories(reading, story.id))

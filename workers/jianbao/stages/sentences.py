@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from jianbao import limits
 from jianbao.arrays import Bools, Floats, softmax
@@ -19,10 +20,11 @@ from jianbao.desk.words import WordList
 from jianbao.options import Options
 from jianbao.punctuation import UNDECIDED, Prediction, Punctuator
 from jianbao.punctuation.decision import choose_marks, closing_mark, deference, open_gaps
+from jianbao.punctuation.doubts import gap_doubts
 from jianbao.punctuation.prosody import Cues, Prosody
 from jianbao.stages.tape import Tape
 from jianbao.stories.cues import edges_in, gaps_inside
-from jianbao.text.atoms import ATOM, HAN, Span, atom_keys, gaps_after
+from jianbao.text.atoms import ATOM, HAN, Span, atom_keys, gaps_after, spoken
 from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
 from jianbao.text.words import shape
 
@@ -53,6 +55,7 @@ class Progress(Struct):
     clause: str = ""
     inserted: list[tuple[int, str]] = []
     scores: bytes = b""
+    doubts: bytes = b""
     degraded: bool = False
 
 
@@ -63,6 +66,7 @@ class Ended:
     text: str
     speech: Span
     scores: bytes | None
+    doubts: bytes
     story_end: float | None
     degraded: bool
 
@@ -151,17 +155,24 @@ class SentenceMaker:
 
     def _marks(
         self, tape: Tape, progress: Progress, window: _Window, given: list[Mark], said: Prediction
-    ) -> tuple[list[Mark], Bools]:
-        odds = np.log(said.marks + 1e-12) + self._sound(tape, window)
-        odds[:, 1:] += deference(given, len(progress.clause))[:, None]
+    ) -> tuple[list[Mark], Bools, NDArray[np.uint8]]:
+        shifts = self._sound(tape, window) + np.zeros_like(said.marks)
+        odds = np.log(said.marks + 1e-12) + shifts
+        # A recognizer that writes some marks often leaves them out at a pause or a segment's end.
+        odds[:, 1:] += (deference(given, len(progress.clause)) * (shifts[:, Mark.COMMA] < 2))[
+            :, None
+        ]
         words = shape(window.keys)
         odds[[edge - 1 for edge in edges_in(words) if edge], Mark.STOP] += _SET_PHRASE
         odds[[gap - 1 for gap in gaps_inside(words)], Mark.NONE] += _SET_PHRASE
         allowed = said.word_ends & open_gaps(window.keys, window.gaps)
         if self._words:
             allowed[self._inside_listed(tape, progress, window)] = False
-        chosen = choose_marks(softmax(odds), allowed, self._options)
-        return [came or mark for came, mark in zip(given, chosen, strict=True)], allowed
+        posterior = softmax(odds)
+        chosen = choose_marks(posterior, allowed, self._options)
+        marks = [came or mark for came, mark in zip(given, chosen, strict=True)]
+        known = [*given[:-1], Mark.STOP] if window.is_last else given
+        return marks, allowed, gap_doubts(posterior, marks, known)
 
     def _inside_listed(self, tape: Tape, progress: Progress, window: _Window) -> list[int]:
         """The window's gaps inside a listed word, which may have begun before the window."""
@@ -174,7 +185,7 @@ class SentenceMaker:
         was_degraded, progress.degraded = progress.degraded, False
         said = self._predict(progress, window, given)
         failed, progress.degraded = progress.degraded, progress.degraded or was_degraded
-        marks, allowed = self._marks(tape, progress, window, given, said)
+        marks, allowed, doubts = self._marks(tape, progress, window, given, said)
         count = len(marks)
         if not window.is_last:
             word_ends = np.flatnonzero(said.word_ends[count - LOOKAHEAD - 8 : count - LOOKAHEAD])
@@ -184,6 +195,7 @@ class SentenceMaker:
             progress.atoms += 1
             progress.clause += window.keys[at][:2]
             progress.scores += b"" if said.scores is None else said.scores[at].tobytes()
+            progress.doubts += doubts[at].tobytes().rjust(2 * len(spoken(window.keys[at])), b"\0")
             is_last = window.is_last and at == count - 1
             ends = is_last or _ends_sentence(marks[at], progress.atoms, bool(allowed[at]))
             if not (ends or marks[at]):
@@ -197,9 +209,16 @@ class SentenceMaker:
                 story_end = None if said.story_ends is None else float(said.story_ends[at])
                 speech = (progress.speech, end)
                 text = _written(tape, progress, edge)
-                yield Ended(text, speech, progress.scores or None, story_end, progress.degraded)
+                yield Ended(
+                    text,
+                    speech,
+                    progress.scores or None,
+                    progress.doubts,
+                    story_end,
+                    progress.degraded,
+                )
                 progress.start, progress.speech, progress.atoms = edge, None, 0
-                progress.inserted, progress.scores = [], b""
+                progress.inserted, progress.scores, progress.doubts = [], b"", b""
                 progress.degraded = failed and at < count - 1
         progress.decided = max(window.spans[count - 1][1], progress.start)
         progress.context = (progress.context + window.keys[:count])[-CONTEXT:]

@@ -9,8 +9,8 @@ from jianbao.stories.seams import SeamModel, Sides
 
 # Log odds. The first two were tuned on xwlb's dev split. No corpus has enough timed newscasts to
 # learn the rest from: they are set by judgement.
-_WITH_NETWORK = (0.65, 0.5, 0.9)  # the seam model's weight, the neural engine's, and a bias
-_ALONE_BIAS = 0.4
+_WITH_NETWORK = (0.65, 0.5, 1.4)  # the seam model's weight, the neural engine's, and a bias
+_ALONE_BIAS = 0.9
 _LONG_PAUSE, _EACH_FURTHER_PAUSE, _NEARLY_LONG = 3.0, 3.0, 1.0
 _NO_PAUSE = -2.0
 _SPEAKER_CHANGE = 0.7

@@ -1,26 +1,33 @@
 """Composes the default summary: the extracts that are worth most together, and read well."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from jianbao.arrays import Floats
+from jianbao.punctuation.doubts import Doubts
 from jianbao.summary.extracts import Extract
 from jianbao.summary.ranker import Worth
 from jianbao.summary.selection import Length, repeats
 
 OPENINGS_TRIED = 5
+# How much doubtful marks count against an extract: 0 is not at all.
+CAUTION = 0.4
 # An extract pays for this many more characters than it has, which keeps scraps out.
 _CHARACTERS_FOR_A_CUT = 6
 # An extract that says this much less for its length than the summary so far is only padding.
-_PADDING = 0.08
-_SHORTEST_PART = 12
+# A hard limit is there to be filled.
+_PADDING = {"hard": 0.08, "soft": 0.5}
+_SHORTEST_SENTENCE, _SHORTEST_PART = 8, 12
 # The opening sets the scene for the rest, which pairs of characters do not show.
 _OPENING, _OPENING_WORTH = 110, 0.04
-_BROKEN_OFF, _CUT, _SECOND_HALF = 0.6, 0.97, 0.88
+_BROKEN_OFF, _CUT, _SECOND_HALF = 0.25, 0.97, 0.88
 
 
 def _appeal(extract: Extract) -> float:
+    if len(extract.said) < _SHORTEST_SENTENCE:
+        return _BROKEN_OFF * extract.is_whole
     if extract.is_whole:
         return 1 if extract.ends_well else _BROKEN_OFF
     if len(extract.said) < _SHORTEST_PART:
@@ -30,15 +37,24 @@ def _appeal(extract: Extract) -> float:
     )
 
 
+def _soundness(extract: Extract, start: int, doubts: Doubts) -> float:
+    end = start + len(extract.said)
+    cuts = [start] * extract.starts_late + [end] * (not extract.ends_sentence)
+    return math.pow(doubts.soundness(start, end, cuts), CAUTION)
+
+
 class Composer:
-    def __init__(self, extracts: Sequence[Extract], worth: Worth, length: Length) -> None:
+    def __init__(
+        self, extracts: Sequence[Extract], worth: Worth, doubts: Doubts, length: Length
+    ) -> None:
         self._extracts, self._worth, self._length = extracts, worth, length
         pairs = worth.pairs
         self._values = worth.in_summary + _OPENING_WORTH * (pairs.first < _OPENING)
         self._sentences = np.array([extract.sentence for extract in extracts])
         self._sizes = np.array([len(extract.said) for extract in extracts])
         self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
-        self._appeal = np.array([_appeal(extract) for extract in extracts])
+        placed = zip(extracts, self._starts.tolist(), strict=True)
+        self._appeal = np.array([_appeal(e) * _soundness(e, start, doubts) for e, start in placed])
         self._leans = np.array([extract.points_back for extract in extracts])
         owners = pairs.sentence_starts.searchsorted(np.arange(len(pairs.at)), side="right")
         # A pair that a sentence has several times shares its worth among them.
@@ -73,7 +89,11 @@ class Composer:
             if self._length.sentences:
                 merits = (gains + 1000 * supported) * fits * (len(chosen) < self._length.sentences)
             else:
-                least = _PADDING * total / (self._length.characters - room)
+                least = (
+                    _PADDING["hard" if self._length.hard else "soft"]
+                    * total
+                    / (self._length.characters - room)
+                )
                 merits = gains / (self._sizes + _CHARACTERS_FOR_A_CUT)
                 merits *= fits & supported & (gains >= least * self._sizes)
             if merits[best := int(merits.argmax())] <= 0:
@@ -91,7 +111,9 @@ class Composer:
         return max(map(self._completed, tried), key=lambda found: found[0], default=(0, []))[1]
 
 
-def compose(options: Sequence[Sequence[Extract]], worth: Worth, length: Length) -> list[Extract]:
+def compose(
+    options: Sequence[Sequence[Extract]], worth: Worth, doubts: Doubts, length: Length
+) -> list[Extract]:
     """`options` has each sentence's extracts, the whole one first."""
     if length.sentences:
         extracts = [whole for whole, *_ in options]
@@ -99,4 +121,4 @@ def compose(options: Sequence[Sequence[Extract]], worth: Worth, length: Length) 
         extracts = news if len(news) >= length.sentences else extracts
     else:
         extracts = [e for extracts in options for e in extracts if not e.is_lead_in]
-    return Composer(extracts, worth, length).best() if extracts else []
+    return Composer(extracts, worth, doubts, length).best() if extracts else []

@@ -58,7 +58,7 @@ class Editor:
         if options.summarizer in SCORERS:
             chosen, best = by_score(choices, scores, length), int(scores.argmax())
         else:
-            chosen = compose(choices, worth, length)
+            chosen = compose(choices, worth, reading.doubts, length)
             best = next((n for n, found in enumerate(choices) if not found[-1].is_lead_in), 0)
         if chosen:
             return chosen

@@ -60,7 +60,7 @@ def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: r
         is_whole=len(kept) == len(clauses),
         starts_late=span.start > preamble_length(clauses),
         ends_sentence=span.stop == len(clauses),
-        ends_well=not kept[-1].breaks_off,
+        ends_well=not kept[-1].breaks_off and any(clause.stands for clause in kept),
         points_back=number > 0 and _points_back(kept),
         is_lead_in=all(c.is_preamble for c in kept) or any(LEAD_IN.fullmatch(c.said) for c in kept),
     )

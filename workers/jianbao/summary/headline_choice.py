@@ -1,5 +1,8 @@
 """Chooses the headline that is likeliest to be an editor's title, of those that stand alone."""
 
+from collections.abc import Iterator
+from itertools import accumulate
+
 import numpy as np
 
 from jianbao.summary.headlines import SHORTEST, Headline, headlines_of, phrase_headline
@@ -9,8 +12,12 @@ from jianbao.text.atoms import spoken
 from jianbao.text.scripts import fold
 
 SENTENCES_TRIED = 12
-_TITLE_PAIRS = 20
-_EACH_FLAW = 0.4
+# How much doubtful marks count against a headline: 0 is not at all.
+CAUTION = 0.25
+_TITLE_PAIRS = 30
+_EACH_FLAW = 0.5
+# The first sentence needs no other, which pairs of characters do not show.
+_OPENING = 1.15
 
 
 def _merit(headline: Headline, in_title: dict[int, float]) -> float:
@@ -20,16 +27,27 @@ def _merit(headline: Headline, in_title: dict[int, float]) -> float:
     return 2 * expected / (len(keys) + _TITLE_PAIRS) * _EACH_FLAW**headline.flaws
 
 
+def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headline, float]]:
+    """A sentence's headlines, each with the chance that its marks are right."""
+    clauses, first = reading.clauses[number], int(worth.pairs.sentence_starts[number])
+    edges = list(accumulate((len(clause.said) for clause in clauses), initial=first))
+    for headline in headlines_of(number, reading.sentences[number], clauses):
+        start, end = edges[headline.clauses.start], edges[headline.clauses.stop]
+        yield headline, reading.doubts.soundness(start, end, cuts=[end])
+
+
 def best_headline(reading: Reading, worth: Worth) -> str:
     in_title = dict(zip(worth.pairs.keys.tolist(), worth.in_title.tolist(), strict=True))
     sums = np.add.reduceat(worth.in_title[worth.pairs.at], worth.pairs.sentence_starts[:-1])
     numbers = sorted(np.argsort(-sums, kind="stable")[:SENTENCES_TRIED].tolist())
-    sentences, clauses = reading.sentences, reading.clauses
-    found = [
-        h for number in numbers for h in headlines_of(number, sentences[number], clauses[number])
-    ]
-    found = [headline for headline in found if len(headline.text) >= SHORTEST] or found
-    if found and (len(found[0].text) >= SHORTEST or len(worth.pairs.said) < 2 * SHORTEST):
-        return max(found, key=lambda headline: _merit(headline, in_title)).text
+    shortest = SHORTEST if len(worth.pairs.said) >= 2 * SHORTEST else 1
+    merits = {
+        headline: _merit(headline, in_title) * soundness**CAUTION * (1 if number else _OPENING)
+        for number in numbers
+        for headline, soundness in _judged(reading, worth, number)
+        if len(headline.text) >= shortest
+    }
+    if merits:
+        return max(merits, key=lambda found: (len(found.text) >= SHORTEST, merits[found])).text
     best = int(sums.argmax())
-    return phrase_headline(sentences[best], clauses[best])
+    return phrase_headline(reading.sentences[best], reading.clauses[best])

@@ -23,9 +23,13 @@ SHORTEST, LONGEST = 10, 30
 _MOST_CLAUSES = 3
 _IN_TITLES = SUBJECTS - {"q", "s"} | {"b", "w"}
 _BEFORE_VERBS = frozenset(("v", "d", "p", "ad", "vd"))
+_VISITING = ("来华", "来访", "访华", "应邀")
 _ZONES = ("当地", "北京")
 _PLAINLY_SAYS = re.compile("(?:表示|指出|强调|认为|说|称|宣布|写道)$")
 _NOT_THEIR_WORDS = re.compile("引述|援引|引用|转述|发言人|否认|[不没未]|的.*的")
+_THE_SAME = re.compile(
+    "(?:声明|文章|报告|报[道导]|会议|内容|消息|节目|文中)(?:还|也|同时)?(?:表示|指|强调|说|称|显示|提|认为|宣布)"
+)
 _URGES = re.compile("[要将应愿]|必须|希望|我们")
 _PAIRED_SIGNS = re.compile(r"[“”「」《》（）()\[\]【】]")
 _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
@@ -33,10 +37,11 @@ _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    """`flaws` counts the ways in which it fails to stand alone."""
+    """`flaws` counts the ways in which it fails to stand alone. One that could mislead counts twice."""
 
     text: str
     flaws: int
+    clauses: range
 
 
 def _written(sentence: Sentence, tokens: Sequence[Token]) -> str:
@@ -70,6 +75,7 @@ def _without_times(tokens: Sequence[Token]) -> list[Token]:
             "比",
             "以来",
         )
+        dates = dates and all(token.text != "的" for token in tokens[end : end + 3])  # 今天发布的
         if dates or (
             first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")
         ):
@@ -112,9 +118,18 @@ def _without_sequel(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
+def _without_visit(tokens: Sequence[Token]) -> Sequence[Token]:
+    """来华访问的 may go before a guest."""
+    texts = [fold(token.text) for token in tokens]
+    start = next((at for at, text in enumerate(texts) if text in _VISITING), len(texts))
+    if "的" in texts[start:] and start and texts[start - 1] in ("同", "与", "会见", "欢迎"):
+        return [*tokens[:start], *tokens[texts.index("的", start) + 1 :]]
+    return tokens
+
+
 def _trimmings(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     versions = [tokens]
-    for trim in (_without_times, _without_titles, _without_venue, _without_sequel):
+    for trim in (_without_times, _without_titles, _without_venue, _without_visit, _without_sequel):
         versions += [cut for version in versions if len(cut := trim(version)) < len(version)]
     return versions
 
@@ -136,7 +151,7 @@ def _versions(sentence: Sentence, clauses: Sequence[Clause], first: int) -> Iter
     """Of one to three clauses from `first`."""
     for end in range(first + 1, min(first + _MOST_CLAUSES, len(clauses)) + 1):
         tokens = [token for clause in clauses[first:end] for token in clause.tokens]
-        if len(tokens) > LONGEST + 10:
+        if len(tokens) > LONGEST + 15:
             return
         ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
         has_aside = any(clause.is_preamble or len(clause.said) < 3 for clause in clauses[first:end])
@@ -144,7 +159,9 @@ def _versions(sentence: Sentence, clauses: Sequence[Clause], first: int) -> Iter
             if sum(len(token.text) for token in kept) <= LONGEST + 1:
                 text = _written(sentence, kept)
                 is_unpaired = len(_PAIRED_SIGNS.findall(text)) % 2
-                yield Headline(text, (not ends_well) + has_aside + is_unpaired)
+                yield Headline(
+                    text, 2 * (not ends_well) + has_aside + is_unpaired, range(first, end)
+                )
 
 
 def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Headline]:
@@ -152,16 +169,20 @@ def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> 
     preamble = preamble_length(clauses)
     for first in range(preamble, len(clauses)):
         opening = clauses[first]
-        points_back = bool(POINTS_BACK.match(opening.said)) and (number > 0 or first > preamble)
+        points_back = bool(POINTS_BACK.match(opening.said) or _THE_SAME.match(opening.said)) and (
+            number > 0 or first > preamble
+        )
         alone = points_back + (not opening.has_subject)
-        lacks = {"": alone + (not may_start_at(clauses, first, in_headline=True))}
+        lacks = {"": alone + 2 * (not may_start_at(clauses, first, in_headline=True))}
         if first and (speaker := _speaker(sentence, clauses[first - 1])):
             is_theirs = may_start_at(clauses, first - 1, in_headline=True)
-            lacks[f"{speaker}："] = (0 if _URGES.match(opening.said) else alone) + (not is_theirs)
+            lacks[f"{speaker}："] = (0 if _URGES.match(opening.said) else alone) + 2 * (
+                not is_theirs
+            )
         for version in _versions(sentence, clauses, first):
             for name, flaws in lacks.items():
                 if len(name + version.text) <= LONGEST and spoken(version.text):
-                    yield Headline(name + version.text, flaws + version.flaws)
+                    yield Headline(name + version.text, flaws + version.flaws, version.clauses)
 
 
 def phrase_headline(sentence: Sentence, clauses: Sequence[Clause]) -> str:

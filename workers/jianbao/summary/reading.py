@@ -13,6 +13,7 @@ from jianbao.collection.terms import UNITS, Terms, Unit, WordCutter, terms_in, u
 from jianbao.messages import Sentence
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
+from jianbao.punctuation.doubts import Doubts
 from jianbao.summary.clauses import Clause, clauses_of
 
 
@@ -33,13 +34,11 @@ class Reading:
         snapshot: Snapshot,
         options: Options,
         retrieval_weights: Mapping[str, Floats],
+        doubts: Sequence[bytes | None] = (),
     ) -> None:
-        self.sentences, self.words, self.snapshot, self.options = (
-            sentences,
-            words,
-            snapshot,
-            options,
-        )
+        self.sentences, self.words = sentences, words
+        self.snapshot, self.options = snapshot, options
+        self._doubts = doubts or [None] * len(sentences)
         self._retrieval_weights = retrieval_weights
         self._bags: dict[Unit, Bag] = {}
 
@@ -56,6 +55,11 @@ class Reading:
     @cached_property
     def clauses(self) -> list[list[Clause]]:
         return [clauses_of(sentence) for sentence in self.sentences]
+
+    @cached_property
+    def doubts(self) -> Doubts:
+        sizes = [sum(len(clause.said) for clause in clauses) for clauses in self.clauses]
+        return Doubts(self._doubts, sizes)
 
     @cached_property
     def idf(self) -> Floats:
@@ -77,6 +81,8 @@ class Reader:
             unit: trained[f"{unit}.{options.retrieval_weights}"] for unit in UNITS
         }
 
-    def read(self, sentences: Sequence[Sentence], snapshot: Snapshot) -> Reading:
+    def read(
+        self, sentences: Sequence[Sentence], snapshot: Snapshot, doubts: Sequence[bytes | None] = ()
+    ) -> Reading:
         words = [self._cut(sentence.text) for sentence in sentences]
-        return Reading(sentences, words, snapshot, self._options, self._weights)
+        return Reading(sentences, words, snapshot, self._options, self._weights, doubts)

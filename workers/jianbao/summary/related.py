@@ -13,6 +13,7 @@ SAME_EVENT = 0.36
 # Of each story's pairs of words. A recognizer hears two airings a little differently.
 SAME_STORY = 0.6
 _CANDIDATES = 8
+_SET_PHRASE = 4  # pairs that short stories of one genre share anyway
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Earlier:
 
 def _is_same_story(ours: Terms, theirs: Terms) -> bool:
     pairs = [set(pair_keys(terms).tolist()) for terms in (ours, theirs)]
-    return len(pairs[0] & pairs[1]) >= SAME_STORY * max(*map(len, pairs), 1)
+    return len(pairs[0] & pairs[1]) >= SAME_STORY * max(map(len, pairs)) + _SET_PHRASE
 
 
 def earlier_stories(reading: Reading, own_id: str) -> list[Earlier]:

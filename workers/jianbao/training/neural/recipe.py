@@ -7,7 +7,7 @@ from jianbao.training.neural.examples import Source
 from jianbao.training.neural.renaming import renamed
 
 _KNOWN = {
-    "xwlb": Source(atoms=3_600_000, teaches_seams=True),
+    "xwlb": Source(atoms=3_100_000, teaches_seams=True),
     "pku1998": Source(names_head="pku_names", short_share=0.25, passes=1.2),
     # Its headlines run into the text, which would teach the network to leave out stops.
     "msra": Source(teaches_marks=False, short_share=0.6),
