@@ -37,7 +37,9 @@ def find(table: Keys | Ints, wanted: Keys | Ints) -> tuple[Ints, Bools]:
     """Each wanted key's row in a sorted table, and whether it is there at all."""
     if not len(table):
         return np.zeros(wanted.shape, dtype=np.intp), np.zeros(wanted.shape, dtype=bool)
-    rows = np.minimum(table.searchsorted(wanted), len(table) - 1)
+    order = wanted.argsort(axis=None)  # searches in order stay in the processor's cache
+    rows = np.empty(wanted.shape, dtype=np.intp)
+    rows.flat[order] = np.minimum(table.searchsorted(wanted.take(order)), len(table) - 1)
     return rows, table[rows] == wanted
 
 

@@ -12,12 +12,13 @@ from jianbao.text.atoms import spoken
 from jianbao.text.scripts import fold
 
 SENTENCES_TRIED = 12
+_LEAST_SHARE = 0.2  # of the best sentence's worth
 # How much doubtful marks count against a headline: 0 is not at all.
 CAUTION = 0.25
 _TITLE_PAIRS = 30
 _EACH_FLAW = 0.5
 # The first sentence needs no other, which pairs of characters do not show.
-_OPENING = 1.15
+_OPENING = 1.3
 
 
 def _merit(headline: Headline, in_title: dict[int, float]) -> float:
@@ -39,7 +40,8 @@ def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headl
 def best_headline(reading: Reading, worth: Worth) -> str:
     in_title = dict(zip(worth.pairs.keys.tolist(), worth.in_title.tolist(), strict=True))
     sums = np.add.reduceat(worth.in_title[worth.pairs.at], worth.pairs.sentence_starts[:-1])
-    numbers = sorted(np.argsort(-sums, kind="stable")[:SENTENCES_TRIED].tolist())
+    likely = np.argsort(-sums, kind="stable")[:SENTENCES_TRIED]
+    numbers = sorted(likely[sums[likely] >= _LEAST_SHARE * sums.max()].tolist())
     shortest = SHORTEST if len(worth.pairs.said) >= 2 * SHORTEST else 1
     merits = {
         headline: _merit(headline, in_title) * soundness**CAUTION * (1 if number else _OPENING)

@@ -1,13 +1,15 @@
 """The head as an ONNX graph, and back. The graph keeps torch's names for the weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import onnx
 from onnx import TensorProto, numpy_helper
 
 from jianbao.arrays import Floats
-from jianbao.training.neural.graph import Graph
+from jianbao.training.neural.graph import LARGEST_WEIGHT, Graph, quantize
+
+_WAYS = ("", "_reverse")
 
 
 def head_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
@@ -18,6 +20,8 @@ def head_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
     gates = graph.constant(np.arange(4 * hidden).reshape(4, hidden)[[0, 3, 1, 2]].ravel())
     front, flat = graph.constant(np.array([0])), graph.constant(np.array([-1, 1, 2 * hidden]))
 
+    last, zeros = graph.constant(np.array([2])), graph.constant(np.zeros((2, 4 * hidden), np.int8))
+
     def stored(name: str) -> str:
         half = graph.constant(weights[name].astype(np.float16), name)
         return graph.node("Cast", half, to=TensorProto.FLOAT)
@@ -26,9 +30,16 @@ def head_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
         product = graph.node("MatMul", x, graph.node("Transpose", stored(f"{name}.weight")))
         return graph.node("Add", product, stored(f"{name}.bias"))
 
-    def both_ways(name: str) -> str:
-        ordered = (graph.node("Gather", stored(name + way), gates) for way in ("", "_reverse"))
+    def both_ways(parts: Iterable[str]) -> str:
+        ordered = (graph.node("Gather", part, gates) for part in parts)
         return graph.node("Concat", *(graph.node("Unsqueeze", o, front) for o in ordered), axis=0)
+
+    def quantized(name: str) -> tuple[str, str]:
+        """Levels as [directions, inputs, gates], and scales as [directions, gates]."""
+        found = {name + way: quantize(weights[name + way], 1, LARGEST_WEIGHT) for way in _WAYS}
+        levels = both_ways(graph.constant(value, key) for key, (value, _) in found.items())
+        scales = both_ways(graph.constant(s, f"{key}.scale") for key, (_, s) in found.items())
+        return graph.node("Transpose", levels, perm=[0, 2, 1]), graph.node("Squeeze", scales, last)
 
     pairs = graph.quantized_lookup("pairs", weights["pairs.weight"], "pairs.weight")
     x = graph.node(
@@ -39,12 +50,20 @@ def head_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
         axis=2,
     )
     for depth in range(sum(name.endswith("weight_hh_l0") for name in weights)):
-        inner, outer, *biases = (
-            both_ways(f"layers.{depth}.{part}_l0")
-            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        (inner, inner_scales), (outer, outer_scales) = (
+            quantized(f"layers.{depth}.weight_{part}_l0") for part in ("ih", "hh")
         )
-        bias = graph.node("Concat", *biases, axis=1)
-        y = graph.node("LSTM", x, inner, outer, bias, direction="bidirectional", hidden_size=hidden)
+        biases = (
+            both_ways(stored(f"layers.{depth}.bias_{part}_l0{way}") for way in _WAYS)
+            for part in ("ih", "hh")
+        )
+        y = graph.fused(
+            "DynamicQuantizeLSTM",
+            *(x, inner, outer, graph.node("Concat", *biases, axis=1), "", "", "", ""),
+            *(inner_scales, zeros, outer_scales, zeros),
+            direction="bidirectional",
+            hidden_size=hidden,
+        )
         y = graph.node("Reshape", y, flat)
         x = graph.node("Add", x, y) if depth else y
     inputs: dict[str, tuple[int, list[int | str]]] = {
