@@ -1,4 +1,3 @@
-name: jianbao
 
 x-jianbao: &jianbao
   build:
