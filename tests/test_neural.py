@@ -120,7 +120,7 @@ def test_renaming_moves_the_spans_along():
 
 
 def test_fine_tuning_teaches_a_new_name(jianbao, tmp_path):
-    pytest.importorskip("torch", reason="fine-tuning needs the `train` extra")
+    pytest.importorskip("onnx", reason="fine-tuning needs the `train` extra")
     line = {"text": "今天快马加鞭发布了新产品。", "names": [[2, 6, "ORG"]]}
     (tmp_path / "own.jsonl").write_text((json.dumps(line) + "\n") * 60)
     flags = ("--models", tmp_path / "models")

@@ -10,7 +10,7 @@ from jianbao.stories.seams import SeamModel, Sides
 # Log odds. The first two were tuned on xwlb's dev split. No corpus has enough timed newscasts to
 # learn the rest from: they are set by judgement.
 _WITH_NETWORK = (0.65, 0.5, 1.4)  # the seam model's weight, the neural engine's, and a bias
-_ALONE_BIAS = 0.9
+_ALONE = (1.0, 0.0, 0.9)
 _LONG_PAUSE, _EACH_FURTHER_PAUSE, _NEARLY_LONG = 3.0, 3.0, 1.0
 _NO_PAUSE = -2.0
 _SPEAKER_CHANGE = 0.7
@@ -63,14 +63,11 @@ def by_cue(sides: Sides, sound: Sound) -> bool | None:
 
 
 def break_odds(model: SeamModel, sides: Sides, by_network: float | None, sound: Sound) -> float:
-    if sound.pause < 1 and (sound.long_pause_follows or sides.story < NEAR):
-        return -inf  # the pause close by is the better place
+    better_follows = sound.long_pause_follows or cues.edges_in(sides.right[:NEAR])
+    if sound.pause < 1 and (better_follows or sides.story < NEAR):
+        return -inf  # the pause or set phrase close by is the better place
     if min(len(sides.left), len(sides.right)) < NEAR:
         return _LITTLE_TEXT + sound.log_odds
-    odds = model.log_odds(sides)
-    if by_network is None:
-        odds += _ALONE_BIAS
-    else:
-        own, network, bias = _WITH_NETWORK
-        odds = own * odds + network * by_network + bias
-    return odds * (_TRUST_AGAINST_A_PAUSE if sound.pause >= 1 else 1) + sound.log_odds
+    own, network, bias = _ALONE if by_network is None else _WITH_NETWORK
+    odds = own * model.log_odds(sides) + network * (by_network or 0)
+    return (odds * _TRUST_AGAINST_A_PAUSE if sound.pause >= 1 else odds + bias) + sound.log_odds

@@ -16,7 +16,7 @@ _LEAST_SHARE = 0.2  # of the best sentence's worth
 # How much doubtful marks count against a headline: 0 is not at all.
 CAUTION = 0.25
 _TITLE_PAIRS = 30
-_EACH_FLAW = 0.5
+_EACH_FLAW, _EACH_CLAUSE = 0.5, 0.9
 # The first sentence needs no other, which pairs of characters do not show.
 _OPENING = 1.3
 
@@ -25,7 +25,13 @@ def _merit(headline: Headline, in_title: dict[int, float]) -> float:
     """Its expected F1 against a title's pairs of characters."""
     keys = pair_keys(fold(spoken(headline.text)))[:-1].tolist()
     expected = sum(in_title.get(key, 0) for key in set(keys))
-    return 2 * expected / (len(keys) + _TITLE_PAIRS) * _EACH_FLAW**headline.flaws
+    return (
+        2
+        * expected
+        / (len(keys) + _TITLE_PAIRS)
+        * _EACH_FLAW**headline.flaws
+        * _EACH_CLAUSE ** len(headline.clauses)
+    )
 
 
 def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headline, float]]:

@@ -30,6 +30,7 @@ _NOT_THEIR_WORDS = re.compile("引述|援引|引用|转述|发言人|否认|[不
 _THE_SAME = re.compile(
     "(?:声明|文章|报告|报[道导]|会议|内容|消息|节目|文中)(?:还|也|同时)?(?:表示|指|强调|说|称|显示|提|认为|宣布)"
 )
+_TO_COME = re.compile("[明后][天日年早晚]|下[周个]|未来")
 _URGES = re.compile("[要将应愿]|必须|希望|我们")
 _PAIRED_SIGNS = re.compile(r"[“”「」《》（）()\[\]【】]")
 _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
@@ -76,6 +77,8 @@ def _without_times(tokens: Sequence[Token]) -> list[Token]:
             "以来",
         )
         dates = dates and all(token.text != "的" for token in tokens[end : end + 3])  # 今天发布的
+        if dates and _TO_COME.search(fold("".join(token.text for token in tokens[first:end]))):
+            dates = tokens[end].text in "将將"  # or it would read as done
         if dates or (
             first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")
         ):
