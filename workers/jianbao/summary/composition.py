@@ -1,6 +1,5 @@
 """Composes the default summary: the extracts that are worth most together, and read well."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,9 @@ from jianbao.summary.selection import Length, repeats
 
 OPENINGS_TRIED = 5
 # How much doubtful marks count against an extract: 0 is not at all.
-CAUTION = 0.4
+CAUTION = 0.6
+# Only the first extract may be less likely than this to read well.
+LEAST_SOUNDNESS = 0.4
 # An extract pays for this many more characters than it has, which keeps scraps out.
 _CHARACTERS_FOR_A_CUT = 6
 # An extract that says this much less for its length than the summary so far is only padding.
@@ -40,7 +41,7 @@ def _appeal(extract: Extract) -> float:
 def _soundness(extract: Extract, start: int, doubts: Doubts) -> float:
     end = start + len(extract.said)
     cuts = [start] * extract.starts_late + [end] * (not extract.ends_sentence)
-    return math.pow(doubts.soundness(start, end, cuts), CAUTION)
+    return doubts.soundness(start, end, cuts)
 
 
 class Composer:
@@ -54,7 +55,10 @@ class Composer:
         self._sizes = np.array([len(extract.said) for extract in extracts])
         self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
         placed = zip(extracts, self._starts.tolist(), strict=True)
-        self._appeal = np.array([_appeal(e) * _soundness(e, start, doubts) for e, start in placed])
+        soundness = np.array([_soundness(extract, start, doubts) for extract, start in placed])
+        forms = np.array([_appeal(extract) for extract in extracts])
+        self._appeal = forms * soundness**CAUTION
+        self._is_safe = (forms > _BROKEN_OFF) & (soundness >= LEAST_SOUNDNESS)
         self._leans = np.array([extract.points_back for extract in extracts])
         owners = pairs.sentence_starts.searchsorted(np.arange(len(pairs.at)), side="right")
         # A pair that a sentence has several times shares its worth among them.
@@ -95,7 +99,7 @@ class Composer:
                     / (self._length.characters - room)
                 )
                 merits = gains / (self._sizes + _CHARACTERS_FOR_A_CUT)
-                merits *= fits & supported & (gains >= least * self._sizes)
+                merits *= fits & supported & self._is_safe & (gains >= least * self._sizes)
             if merits[best := int(merits.argmax())] <= 0:
                 return total, chosen
 

@@ -14,7 +14,7 @@ from jianbao.text.scripts import fold
 SENTENCES_TRIED = 12
 _LEAST_SHARE = 0.2  # of the best sentence's worth
 # How much doubtful marks count against a headline: 0 is not at all.
-CAUTION = 0.25
+CAUTION = 0.4
 _TITLE_PAIRS = 30
 _EACH_FLAW, _EACH_CLAUSE = 0.5, 0.9
 # The first sentence needs no other, which pairs of characters do not show.

@@ -38,10 +38,10 @@ _EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    """`flaws` counts the ways in which it fails to stand alone. One that could mislead counts twice."""
+    """`flaws` weighs the ways in which it fails to stand alone."""
 
     text: str
-    flaws: int
+    flaws: float
     clauses: range
 
 
@@ -175,7 +175,7 @@ def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> 
         points_back = bool(POINTS_BACK.match(opening.said) or _THE_SAME.match(opening.said)) and (
             number > 0 or first > preamble
         )
-        alone = points_back + (not opening.has_subject)
+        alone = 1.5 * (points_back + (not opening.has_subject))
         lacks = {"": alone + 2 * (not may_start_at(clauses, first, in_headline=True))}
         if first and (speaker := _speaker(sentence, clauses[first - 1])):
             is_theirs = may_start_at(clauses, first - 1, in_headline=True)
