@@ -114,7 +114,10 @@ def test_repeats_and_related_stories():
     for _ in range(2):
         again = air(pipeline, "a", BRIDGE.replace("青云", "轻云"))
         assert (again.kind, [earlier.id for earlier in again.related]) == ("repeat", [first.id])
-    sequel = "青云大桥通车第一天就有三万辆汽车通行从云岭县到青川市的车程缩短到四十分钟大桥两端还将开通公交线路"
+    sequel = (
+        "青云大桥通车第一天就有三万辆汽车通行"
+        "从云岭县到青川市的车程缩短到四十分钟大桥两端还将开通公交线路"
+    )
     [earlier] = air(pipeline, "b", sequel).related
     assert (earlier.id, earlier.channel, earlier.headline) == (first.id, "a", first.headline)
     assert air(pipeline, "b", RICE).kind == "story"

@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 class Seam(Struct, array_like=True):
-    """A sentence end that waits. `said` is the sentence, and `parts` counts the story's up to it."""
+    """A sentence end that waits. `said` is the sentence. `parts` counts the story's up to it."""
 
     offset: int
     said: str
@@ -80,7 +80,7 @@ class BreakFinder:
     def judge(
         self, seams: Seams, tape: Tape, heard: int, closing: bool
     ) -> Iterator[tuple[str, int]]:
-        """Each break that the speech before `heard` settles: its cause, and the passages carried."""
+        """Each break that speech before `heard` settles: its cause, and the passages carried."""
         while seams.waiting:
             seam = seams.waiting[0]
             following = tape.read(seam.offset, min(heard, seam.offset + 10 * RIGHT))

@@ -10,13 +10,14 @@ from jianbao.text.numbers import NUMERALS
 _N = rf"[\d{NUMERALS}廿]+"
 _AUDIENCE = "(?:各位|亲爱的)?(?:观众|听众)(?:朋友们?)?|各位"
 _SHOW = ".{0,12}?(?:新闻联播|新闻|联播|节目|快报|报道|资讯|时间)(?:节目)?"
-_HELLO = f"(?:{_AUDIENCE})(?:[你您]们?好|大家好|(?:[早晚]上|[上中下]午)好|[早午晚]安)|大家(?:[早晚]上|[上中下]午)?好"
+_HOUR = "(?:[早晚]上|[上中下]午)"
+_HELLO = f"(?:{_AUDIENCE})(?:[你您]们?好|大家好|{_HOUR}好|[早午晚]安)|大家{_HOUR}?好"
 _WELCOME = f"欢迎(?:[你您]|各位|大家)?(?:继续)?(?:收[看听]|来到|回到)(?:{_SHOW})?"
 
 GREETING = re.compile(f"{_HELLO}|{_WELCOME}")
 # All that a greeting is made of.
 PLEASANTRIES = re.compile(
-    f"{_HELLO}|{_WELCOME}|(?:[早晚]上|[上中下]午)好|[嗯呃哼啊]|(?:今天是|现在是)(?:北京时间)?(?:{_N}[年月日号点分]整?)*"
+    f"{_HELLO}|{_WELCOME}|{_HOUR}好|[嗯呃哼啊]|(?:今天是|现在是)(?:北京时间)?(?:{_N}[年月日号点分]整?)*"
     f"|(?:星期|周)[一二三四五六日天]|农历闰?[正腊冬]?(?:{_N})?月初?{_N}|(?:我是(?:主持人|主播)?|这里是).{{2,8}}?(?=欢迎|今天|$)"
 )
 RUNDOWN = re.compile(

@@ -25,13 +25,8 @@ def _merit(headline: Headline, in_title: dict[int, float]) -> float:
     """Its expected F1 against a title's pairs of characters."""
     keys = pair_keys(fold(spoken(headline.text)))[:-1].tolist()
     expected = sum(in_title.get(key, 0) for key in set(keys))
-    return (
-        2
-        * expected
-        / (len(keys) + _TITLE_PAIRS)
-        * _EACH_FLAW**headline.flaws
-        * _EACH_CLAUSE ** len(headline.clauses)
-    )
+    form: float = _EACH_FLAW**headline.flaws * _EACH_CLAUSE ** len(headline.clauses)
+    return form * 2 * expected / (len(keys) + _TITLE_PAIRS)
 
 
 def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headline, float]]:
