@@ -21,7 +21,7 @@ from jianbao.training.neural.pretrained import write_encoder
 from jianbao.training.neural.recipe import source_for, with_renamed
 
 # Epochs, and the peak learning rate.
-FROM_SCRATCH = (4.0, 2e-3)
+FROM_SCRATCH = (2.0, 2e-3)
 FINE_TUNING = (3.0, 3e-4)
 
 
