@@ -95,3 +95,28 @@ def test_a_model_folder_of_an_unknown_version_is_named(jianbao, tmp_path):
     done = jianbao("run", "examples/newscast.jsonl", "--models", tmp_path)
     assert done.returncode == 2
     assert f"{tmp_path} has model format 99" in done.stderr
+
+
+def test_breaks_and_the_ranker_are_learned_from_newscasts(jianbao, tmp_path):
+    def story(person, place, deed):
+        news = "".join(tagged_line(person, place, deed)["words"][2:])
+        return {
+            "title": news,
+            "text": f"各方面的工作正在有序推进。当地群众纷纷表示欢迎。{news}本条播报完毕。",
+        }
+
+    items = [story(*parts) for parts in product(PEOPLE, PLACES, DEEDS)]
+    corpus = write_lines(tmp_path / "shows.jsonl", [{"stories": items}] * 60)
+    flags = ("--models", tmp_path / "models")
+    done = jianbao("train", corpus, *flags, "--only", "breaks", "--only", "ranker")
+    assert done.returncode == 0, done.stderr
+    text = "".join(item["text"] for item in items)
+    done = jianbao("run", "-", "--json", "--engine", "classic", *flags, stdin=text)
+    found = [json.loads(line) for line in done.stdout.splitlines()]
+    headlines = {
+        "".join(s["text"] for s in story["sentences"]): story["headline"] for story in found
+    }
+    # In training, every break had speech on both sides.
+    assert [headlines.get(item["text"]) for item in items[10:20]] == [
+        item["title"].rstrip("。") for item in items[10:20]
+    ]

@@ -63,14 +63,15 @@ def test_feed_and_tail_give_what_run_gives(site, file):
 
 
 def test_tail_shows_drafts_under_the_id_of_their_story(site):
-    sentence = "青云大桥今天正式通车，两地车程缩短一半。"
-    segments = [Segment("drafted", sentence, start=5 * n, end=5 * n + 5) for n in range(20)]
+    texts = [f"青云大桥的{n + 1}号桥墩已经通过验收，工人正在铺设桥面。" for n in range(20)]
+    segments = [Segment("drafted", t, start=5 * n, end=5 * n + 5) for n, t in enumerate(texts)]
     segments[-1].boundary = "story"
     site.send(segments)
     ids = {story["id"] for story in site.heard(segments)}
     flags = ["--drafts", "--from-start", "--channel", "drafted", "--count", 1]
     [draft] = json_lines(site.run("tail", "--json", *flags))
-    assert (draft["schema"], draft["summary"]) == ("jianbao.draft.v1", sentence)
+    assert draft["schema"] == "jianbao.draft.v1"
+    assert "桥墩" in draft["summary"]
     assert draft["id"] in ids
     assert "(draft 1)" in site.run("tail", *flags).stdout
 

@@ -78,7 +78,7 @@ def _cohesion(left: Keys, right: Keys, story: int, subjects: Subjects) -> Floats
     ahead = (np.arange(len(right)) < np.array([[_OPENING], [RIGHT]])).astype(np.float32)
     akin = _directions(behind, vectors[: len(left)]) @ _directions(ahead, vectors[len(left) :]).T
     weights = ahead * rarity[len(left) :] ** 2
-    repeated = (last_said < spans) @ weights.T / weights.sum(axis=1)
+    repeated = (last_said < spans) @ weights.T / (weights.sum(axis=1) + 1e-6)
     rarest = ((last_said < spans) * rarity[len(left) :]).max(axis=1)
     return np.concatenate([akin.ravel(), np.sqrt(repeated.ravel()), rarest])
 

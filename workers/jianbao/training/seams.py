@@ -31,6 +31,7 @@ from jianbao.training.perceptron import Lesson, train_perceptron
 
 _PAIRS, _DIMENSIONS = 40_000, 48
 _BATCH = 128
+_FEWEST_STEPS = 1000  # a small corpus is read more often
 # Live, some commas are taken for stops, and earlier breaks were missed or wrongly found.
 _COMMA_SHARE, _MISSED_SHARE, _FALSE_SHARE = 0.05, 0.15, 0.02
 # Those just before a break look most like one.
@@ -97,4 +98,5 @@ def seam_lessons(newscasts: Sequence[Record], subjects: Subjects) -> list[Lesson
 
 
 def train_seams(lessons: Sequence[Lesson]) -> Arrays:
-    return train_perceptron(lessons, BUCKETS, epochs=2, embedding_rate=0.04, dropout=0.3)
+    epochs = max(2, _FEWEST_STEPS // len(lessons))
+    return train_perceptron(lessons, BUCKETS, epochs, embedding_rate=0.04, dropout=0.3)
