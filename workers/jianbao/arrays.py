@@ -23,6 +23,12 @@ def sigmoid(log_odds: Floats) -> Floats:
     return shares
 
 
+def occurrences(values: Ints) -> Ints:
+    """For each value, how often the array has it."""
+    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[kinds]
+
+
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The ranges from each start, joined."""
     joined: Ints = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)

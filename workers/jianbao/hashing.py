@@ -22,8 +22,10 @@ def keys_of(words: Iterable[str]) -> Keys:
     return np.fromiter(map(key_of, words), dtype=np.uint64)
 
 
-def character_keys(text: str) -> Keys:
-    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
+def character_pairs(text: str) -> Keys:
+    """Of each character but the last, with the one after it."""
+    keys = np.frombuffer(text.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
+    return combine(keys[:-1], keys[1:])
 
 
 def combine(left: Keys, right: Keys) -> Keys:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jianbao.arrays import Floats, Keys
-from jianbao.hashing import character_keys, combine, find, shorten, unpack_sorted
+from jianbao.hashing import character_pairs, combine, find, shorten, unpack_sorted
 from jianbao.model_folder import Arrays, ModelFolder
 from jianbao.perceptron import Perceptron, Rows, bucketed
 from jianbao.text.numbers import NUMERALS
@@ -42,11 +42,6 @@ class Sides:
 def plain(said: str) -> str:
     """The same for a number or a date however it was written."""
     return _NUMBER.sub("0", said).replace("0号", "0日")
-
-
-def pair_keys(said: str) -> Keys:
-    keys = character_keys(said)
-    return combine(keys[:-1], keys[1:])
 
 
 class Subjects:
@@ -85,7 +80,7 @@ def _cohesion(left: Keys, right: Keys, story: int, subjects: Subjects) -> Floats
 
 def seam_row(sides: Sides, subjects: Subjects) -> Rows:
     left, right = plain(sides.left).rjust(_NEAR + 2), plain(sides.right).ljust(6)
-    left_pairs, right_pairs = pair_keys(left), pair_keys(right)
+    left_pairs, right_pairs = character_pairs(left), character_pairs(right)
     story = sides.story * len(left) // max(len(sides.left), 1)
     lengths = np.log1p([min(sides.story, 2000), min(sides.last_story, 2000), len(sides.right)])
     numbers = np.concatenate([_cohesion(left_pairs, right_pairs, story, subjects), lengths])

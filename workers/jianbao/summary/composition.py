@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jianbao.arrays import Floats
+from jianbao.arrays import Floats, occurrences
 from jianbao.punctuation.doubts import Doubts
 from jianbao.summary.extracts import Extract
 from jianbao.summary.ranker import Worth
@@ -62,10 +62,7 @@ class Composer:
         self._leans = np.array([extract.points_back for extract in extracts])
         owners = pairs.sentence_starts.searchsorted(np.arange(len(pairs.at)), side="right")
         # A pair that a sentence has several times shares its worth among them.
-        _, kinds, counts = np.unique(
-            owners * len(pairs.keys) + pairs.at, return_inverse=True, return_counts=True
-        )
-        self._shares = 1 / counts[kinds]
+        self._shares = 1 / occurrences(owners * len(pairs.keys) + pairs.at)
 
     def _gains(self, remaining: Floats) -> Floats:
         before = np.append(0, np.cumsum(remaining[self._worth.pairs.at] * self._shares))

@@ -5,8 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from jianbao.hashing import character_pairs
 from jianbao.summary.headlines import SHORTEST, Headline, headlines_of, phrase_headline
-from jianbao.summary.ranker import Worth, pair_keys
+from jianbao.summary.ranker import Worth
 from jianbao.summary.reading import Reading
 from jianbao.text.atoms import spoken
 from jianbao.text.scripts import fold
@@ -23,7 +24,7 @@ _OPENING = 1.3
 
 def _merit(headline: Headline, in_title: dict[int, float]) -> float:
     """Its expected F1 against a title's pairs of characters."""
-    keys = pair_keys(fold(spoken(headline.text)))[:-1].tolist()
+    keys = character_pairs(fold(spoken(headline.text))).tolist()
     expected = sum(in_title.get(key, 0) for key in set(keys))
     form: float = _EACH_FLAW**headline.flaws * _EACH_CLAUSE ** len(headline.clauses)
     return form * 2 * expected / (len(keys) + _TITLE_PAIRS)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints, Keys, sigmoid
+from jianbao.arrays import Floats, Ints, Keys, occurrences, sigmoid
 from jianbao.collection.terms import term_keys
-from jianbao.hashing import character_keys, combine, key_of, keys_of
+from jianbao.hashing import character_pairs, combine, key_of, keys_of
 from jianbao.model_folder import ModelFolder
 from jianbao.perceptron import Perceptron, Rows, bucketed
 from jianbao.summary.reading import Reading
@@ -54,8 +54,7 @@ class Worth:
 
 def pair_keys(said: str) -> Keys:
     """One for each character: the last is paired with a space."""
-    keys = character_keys(said + " ")
-    return combine(keys[:-1], keys[1:])
+    return character_pairs(said + " ")
 
 
 def pairs_of(reading: Reading) -> Pairs:
@@ -63,11 +62,6 @@ def pairs_of(reading: Reading) -> Pairs:
     said = "".join(texts)
     keys, first, at = np.unique(pair_keys(said), return_index=True, return_inverse=True)
     return Pairs(said, keys, at, first, np.cumsum([0, *map(len, texts)]))
-
-
-def _occurrences(keys: Keys) -> Ints:
-    _, kinds, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[kinds]
 
 
 def _words(reading: Reading) -> tuple[list[str], list[str], Ints]:
@@ -127,13 +121,13 @@ def pair_rows(reading: Reading, pairs: Pairs) -> Rows:
         [
             reading.snapshot.idf("words", terms),
             _in_related_news(reading, terms),
-            np.log(_occurrences(terms.astype(np.uint64))),
+            np.log(occurrences(terms)),
             np.log([len(word) for word in words]),
         ],
         axis=1,
     )
-    recurs = np.log(_occurrences(keys))
-    in_threes = np.log(_occurrences(combine(keys, np.roll(keys, -1))))
+    recurs = np.log(occurrences(keys))
+    in_threes = np.log(occurrences(combine(keys, np.roll(keys, -1))))
     last = np.zeros(count, dtype=int)
     np.maximum.at(last, pairs.at, places)
     telling = recurs * of_words[word_at, 0]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
-from jianbao.hashing import pack_sorted, shorten
+from jianbao.hashing import character_pairs, pack_sorted, shorten
 from jianbao.model_folder import Arrays
 from jianbao.perceptron import Rows
 from jianbao.stories.seams import (
@@ -18,7 +18,6 @@ from jianbao.stories.seams import (
     UNSEEN_RARITY,
     Sides,
     Subjects,
-    pair_keys,
     plain,
     seam_row,
 )
@@ -41,7 +40,7 @@ _CUT_SHORT_SHARE = 0.08
 
 def train_subjects(stories: Sequence[Record]) -> Arrays:
     """Latent semantic analysis of which stories each pair of characters is in."""
-    texts = [np.unique(shorten(pair_keys(plain(fold(spoken(s.text)))))) for s in stories]
+    texts = [np.unique(shorten(character_pairs(plain(fold(spoken(s.text)))))) for s in stories]
     keys, columns, counts = np.unique(
         np.concatenate(texts), return_inverse=True, return_counts=True
     )
