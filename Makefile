@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 CORPORA ?= ../shared/corpora
 JARS := .services/kafka/.fetched
+TYPES := $(shell find workers -name "*.pxd")
 
 .PHONY: install demo test lint stack drill bench services schemas tables
 
@@ -51,7 +52,7 @@ services:
 	@devtools/install-programs
 	@$(MAKE) --no-print-directory --silent $(JARS)
 
-$(INSTALLED): pyproject.toml
+$(INSTALLED): pyproject.toml setup.py $(TYPES) $(TYPES:.pxd=.py)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	touch $@

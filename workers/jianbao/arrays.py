@@ -1,14 +1,25 @@
 """Names for the array types that models pass around, and operations on them."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+Cells: TypeAlias = "memoryview[Any]"
+
+
+def cells(array: ArrayLike, kind: DTypeLike) -> Cells:
+    """For a loop over single items. `kind` is the C type that the module's .pxd gives them."""
+    return np.ascontiguousarray(array, kind).data
+
+
+def with_last_row(table: NDArray[Any], value: float) -> NDArray[Any]:
+    """For row -1, which a KeyTable gives to what it lacks."""
+    return np.concatenate([table, np.full((1, *table.shape[1:]), value, dtype=table.dtype)])
 
 
 def softmax(scores: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Stable 64-bit keys for words and n-grams, and sorted tables to look them up in bulk."""
+"""Stable 64-bit keys for words and n-grams, and their stored form."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -7,10 +7,10 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from jianbao.arrays import Bools, Ints, Keys
+from jianbao.arrays import Keys
 
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_SHIFT = np.uint64(29)
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+SHIFT = np.uint64(29)
 
 
 @lru_cache(maxsize=1 << 13)
@@ -19,7 +19,7 @@ def key_of(word: str) -> int:
 
 
 def keys_of(words: Iterable[str]) -> Keys:
-    return np.fromiter(map(key_of, words), dtype=np.uint64)
+    return np.array([*map(key_of, words)], dtype=np.uint64)
 
 
 def character_pairs(text: str) -> Keys:
@@ -30,19 +30,9 @@ def character_pairs(text: str) -> Keys:
 
 def combine(left: Keys, right: Keys) -> Keys:
     """Keys of the ordered pairs."""
-    mixed = left * _MULTIPLIER
-    keys: Keys = ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER
+    mixed = left * MULTIPLIER
+    keys: Keys = ((mixed ^ (mixed >> SHIFT)) + right) * MULTIPLIER
     return keys
-
-
-def find(table: Keys | Ints, wanted: Keys | Ints) -> tuple[Ints, Bools]:
-    """Each wanted key's row in a sorted table, and whether it is there at all."""
-    if not len(table):
-        return np.zeros(wanted.shape, dtype=np.intp), np.zeros(wanted.shape, dtype=bool)
-    order = wanted.argsort(axis=None)  # searches in order stay in the processor's cache
-    rows = np.empty(wanted.shape, dtype=np.intp)
-    rows.flat[order] = np.minimum(table.searchsorted(wanted.take(order)), len(table) - 1)
-    return rows, table[rows] == wanted
 
 
 def shorten(keys: Keys) -> NDArray[np.uint32]:

@@ -12,7 +12,7 @@ from jianbao.collection.background import Background
 from jianbao.collection.block import Block, Entry, Index
 from jianbao.collection.cache import Cache
 from jianbao.collection.terms import Terms, Unit, pair_keys
-from jianbao.hashing import find
+from jianbao.key_table import KeyTable
 
 # The shipped statistics weigh as much as this much of the collection.
 BACKGROUND_TERMS = 200_000
@@ -76,8 +76,8 @@ class Snapshot:
             return np.zeros(shape)
         texts = [self.entries[number].terms[unit] for number in documents.tolist()]
         lengths = np.array([len(terms) for terms in texts])
-        columns, found = find(vocabulary, np.concatenate(texts))
+        columns = KeyTable(vocabulary).rows(np.concatenate(texts))
         cells = np.repeat(np.arange(len(texts)), lengths) * len(vocabulary) + columns
-        counts = np.bincount(cells[found], minlength=shape[0] * shape[1]).reshape(shape)
+        counts = np.bincount(cells[columns >= 0], minlength=shape[0] * shape[1]).reshape(shape)
         models: Floats = counts / np.maximum(lengths, 1)[:, None]
         return models

@@ -1,54 +1,71 @@
 """How likely a word is under each tag, in its context. Unknown words go by their characters."""
 
-from array import array
-from functools import lru_cache
+import math
+from collections.abc import Sequence
+
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints
+from jianbao.arrays import Cells, Ints, cells
 from jianbao.model_folder import Arrays, unpack_words
-
-# A tag, and the word's log probability after each tag and before each tag.
-Option = tuple[int, "array[float]", "array[float]"]
 
 SPELLING_WEIGHT = 0.4
 RARE = 5
 SMALLEST_SHARE = 0.002
 MOST_OPTIONS = 6
 LONGEST_SUFFIX = 2
+_CLUE_SMOOTHING = 100
+EDGE = 0  # the tag before and after a sentence
 
 
 def character_clues(word: str) -> list[str]:
     places = "S" if len(word) == 1 else "B" + "M" * (len(word) - 2) + "E"
-    return [f"L{min(len(word), 5)}", *(p + c for p, c in zip(places, word, strict=True))]
+    return [f"L{min(len(word), 5)}", *[places[at] + word[at] for at in range(len(word))]]
 
 
 def suffix_clues(word: str) -> list[str]:
     return [f"X{word[-size:]}" for size in range(1, min(len(word), LONGEST_SUFFIX) + 1)]
 
 
-class _Rows:
-    """Rows of (item, tag, neighbouring tag, count), sorted by item."""
+class Neighbours:
+    """From sorted rows of a word, its tag, the tag on one side of it, and their count."""
 
-    def __init__(self, rows: Ints, items: int, tags: int) -> None:
-        self._rows, self._tags = rows, tags
-        self._starts = rows[0].searchsorted(np.arange(items + 1))
+    def __init__(self, rows: Ints, words: int, tags: int) -> None:
         pairs = rows[1] * tags + rows[2]
-        self.total = np.bincount(pairs, rows[3], tags * tags).reshape(tags, tags)
-        self.distinct = np.bincount(pairs, minlength=tags * tags).reshape(tags, tags)
+        # The number after the last word's has no rows, and stands for every unknown word.
+        self.starts = cells(rows[0].searchsorted(np.arange(words + 2)), np.intp)
+        self.tags, self.counts = cells(rows[1], np.int32), cells(rows[3], np.int32)
+        self._pairs, self._tag_count = cells(pairs, np.int32), tags
+        self._totals = cells(np.bincount(pairs, rows[3], tags * tags), np.float64)
+        self._escapes = cells(2 * np.bincount(pairs, minlength=tags * tags) + 1, np.float64)
 
-    def counts(self, item: int | None) -> Floats:
-        counts = np.zeros((self._tags, self._tags))
-        if item is not None:
-            _, tag, neighbour, count = self._rows[:, self._starts[item] : self._starts[item + 1]]
-            counts[tag, neighbour] = count
-        return counts
+    def witten_bell(self, word: int, tag: int, neighbour: int, given_tag: float) -> float:
+        """log P(W | T, neighbour), backed off to P(W | T)."""
+        pair, end = tag * self._tag_count + neighbour, self.starts[word + 1]
+        low, high = self.starts[word], end
+        while low < high:
+            middle = (low + high) // 2
+            if self._pairs[middle] < pair:
+                low = middle + 1
+            else:
+                high = middle
+        count = self.counts[low] if low < end and self._pairs[low] == pair else 0
+        escape = self._escapes[pair]
+        return math.log((count + escape * given_tag) / (self._totals[pair] + escape))
 
-    def witten_bell(self, counts: Floats, tags: Ints, lower: Floats) -> Floats:
-        """P(W | T, neighbour), backed off to P(W | T)."""
-        escape = 2 * self.distinct[tags] + 1
-        smoothed: Floats = (counts[tags] + escape * lower[:, None]) / (self.total[tags] + escape)
-        return smoothed
+
+class Lattice:
+    """The tags that each word of a sentence may have, likeliest first, each with P(W | T).
+
+    Two edges come before the words, and one after. Their word is -1.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.size = size + 3
+        self.words = cells(np.full(self.size, -1), np.intp)
+        self.options = cells(np.ones(self.size, np.intp), np.intp)
+        self.tags = cells(np.full((self.size, MOST_OPTIONS), EDGE), np.intp)
+        self.given_tag = cells(np.empty((self.size, MOST_OPTIONS)), np.float64)
 
 
 class Emissions:
@@ -59,52 +76,87 @@ class Emissions:
         self._words = {word: n for n, word in enumerate(unpack_words(arrays["words"]))}
         self._clues = {clue: n for n, clue in enumerate(unpack_words(arrays["clues"]))}
         tags = len(arrays["trigrams"])
-        self._after = _Rows(arrays["after"], len(self._words), tags)
-        self._before = _Rows(arrays["before"], len(self._words), tags)
-        self._tag_counts = np.maximum(self._after.total.sum(axis=1), 1)
-        self._clue_counts = arrays["clue_counts"]
-        self._rare_counts = arrays["rare_counts"] + 1e-3 * (self._after.total.sum(axis=1) > 0)
-        self.options = lru_cache(maxsize=1 << 12)(self._options)
+        self._after = Neighbours(arrays["after"], len(self._words), tags)
+        self._before = Neighbours(arrays["before"], len(self._words), tags)
+        tag_counts = np.bincount(arrays["after"][1], arrays["after"][3], tags)
+        rare_counts = arrays["rare_counts"] + 1e-3 * (tag_counts > 0)
+        self._tag_counts = cells(np.maximum(tag_counts, 1), np.float64)
+        self._rare_counts = cells(rare_counts, np.float64)
+        self._clue_counts = cells(arrays["clue_counts"], np.int32)
+        self._clue_shares = cells(arrays["clue_counts"].sum(axis=1) / rare_counts.sum(), np.float64)
 
-    def __contains__(self, word: str) -> bool:
-        return word in self._words
+    def lattice(self, words: Sequence[str]) -> Lattice:
+        lattice, tags = Lattice(len(words)), len(self._tag_counts)
+        counts, given = cells(np.empty(tags), np.float64), cells(np.empty(tags), np.float64)
+        for at, word in enumerate(words, 2):
+            number = lattice.words[at] = self._words.get(word, len(self._words))
+            first, end, total = self._after.starts[number], self._after.starts[number + 1], 0.0
+            for row in range(first, end):
+                total += self._after.counts[row]
+            if total <= RARE:
+                self._guess(word, counts, given)
+                total += SPELLING_WEIGHT
+            else:
+                _fill(counts, 0)
+            for row in range(first, end):
+                counts[self._after.tags[row]] += self._after.counts[row]
+            self._offer(lattice, at, counts, SMALLEST_SHARE * total)
+        return lattice
 
-    def _given_tag(self, clues: list[str]) -> Floats:
-        """P(clue | T) among rare words, one row for each clue that training saw."""
-        counts = self._clue_counts[[self._clues[clue] for clue in clues if clue in self._clues]]
-        overall = counts.sum(axis=1, keepdims=True) / self._rare_counts.sum()
-        smoothed: Floats = (counts + 100 * overall) / (self._rare_counts + 100)
-        return smoothed
+    def between(self, lattice: Lattice, at: int, last: int, option: int) -> float:
+        """The log probability that hangs on the tags of a word and of the one before it."""
+        last_tag, tag = lattice.tags[at - 1, last], lattice.tags[at, option]
+        last_word, word, total = lattice.words[at - 1], lattice.words[at], 0.0
+        if word >= 0:
+            total += self._after.witten_bell(word, tag, last_tag, lattice.given_tag[at, option])
+        if last_word >= 0 and self._enriched:
+            given_tag = lattice.given_tag[at - 1, last]
+            total += self._before.witten_bell(last_word, last_tag, tag, given_tag)
+        return total / 2 if self._enriched else total
 
-    def guess(self, word: str) -> Floats:
-        """P(T | spelling). Enriched: by the geometric mean over characters. Plain: by suffixes."""
-        given = self._given_tag(character_clues(word) if self._enriched else suffix_clues(word))
-        joint: Floats = self._rare_counts
-        if len(given) and self._enriched:
-            # Squared, since the mean alone is too faint beside the prior.
-            joint = joint * np.exp(2 * np.log(given).mean(axis=0))
-        elif len(given):
-            joint = joint * (given / given.mean(axis=1, keepdims=True)).mean(axis=0)
-        shares: Floats = joint / joint.sum()
-        return shares
+    def _offer(self, lattice: Lattice, at: int, counts: Cells, least: float) -> None:
+        """Moves the commonest tags from `counts` to the lattice."""
+        for option in range(MOST_OPTIONS):
+            best, most = 0, counts[0]
+            for tag in range(len(counts)):
+                if counts[tag] > most:
+                    best, most = tag, counts[tag]
+            if most < least:
+                return
+            lattice.options[at], lattice.tags[at, option] = option + 1, best
+            lattice.given_tag[at, option], counts[best] = most / self._tag_counts[best], 0
 
-    def _options(self, word: str) -> list[Option]:
-        number = self._words.get(word)
-        after = self._after.counts(number)
-        counts = after.sum(axis=1)
-        if counts.sum() <= RARE:
-            counts = counts + SPELLING_WEIGHT * self.guess(word)
-        tags = np.argsort(-counts, kind="stable")[:MOST_OPTIONS]
-        tags = tags[counts[tags] >= SMALLEST_SHARE * counts.sum()]
-        lower = counts[tags] / self._tag_counts[tags]
-        left = np.log(self._after.witten_bell(after, tags, lower))
-        right = np.zeros_like(left)
-        if self._enriched:
-            right = np.log(self._before.witten_bell(self._before.counts(number), tags, lower)) / 2
-            left /= 2
-        return [
-            (tag, array("f", a.tobytes()), array("f", b.tobytes()))
-            for tag, a, b in zip(
-                tags.tolist(), left.astype(np.float32), right.astype(np.float32), strict=True
-            )
-        ]
+    def _guess(self, word: str, counts: Cells, given: Cells) -> None:
+        """Spreads SPELLING_WEIGHT over `counts`, as P(T | spelling). `given` is room to work in.
+
+        Enriched: by the geometric mean over characters. Plain: by the mean over suffixes.
+        """
+        clues = character_clues(word) if self._enriched else suffix_clues(word)
+        known = [self._clues[clue] for clue in clues if clue in self._clues]
+        tags, total = len(counts), 0.0
+        _fill(counts, 0)
+        for clue in known:
+            overall = self._given_tag(clue, given)
+            for tag in range(tags):
+                counts[tag] += math.log(given[tag]) if self._enriched else given[tag] / overall
+        for tag in range(tags):
+            mean = counts[tag] / len(known) if known else 1
+            # Squared, since the geometric mean alone is too faint beside the prior.
+            counts[tag] = self._rare_counts[tag] * (math.exp(2 * mean) if self._enriched else mean)
+            total += counts[tag]
+        for tag in range(tags):
+            counts[tag] *= SPELLING_WEIGHT / total
+
+    def _given_tag(self, clue: int, given: Cells) -> float:
+        """Writes P(clue | T) among rare words, and returns the sum over tags."""
+        prior, total = _CLUE_SMOOTHING * self._clue_shares[clue], 0.0
+        for tag in range(len(given)):
+            seen = self._rare_counts[tag] + _CLUE_SMOOTHING
+            given[tag] = (self._clue_counts[clue, tag] + prior) / seen
+            total += given[tag]
+        return total
+
+
+def _fill(values: Cells, value: float) -> None:
+    for at in range(len(values)):
+        values[at] = value

@@ -3,20 +3,23 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
+from itertools import chain
+from math import inf
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints
+from jianbao.arrays import Floats, Ints, cells
 from jianbao.model_folder import Arrays, unpack_words
-from jianbao.pos.emissions import Emissions
+from jianbao.pos.emissions import MOST_OPTIONS, Emissions, Lattice
 
-EDGE = 0  # the tag before and after a sentence
 BEAM = 8.0
+_IMPOSSIBLE = -inf
 
-# A log probability, the last word's emissions before each tag, and the tags as a linked list.
-_Path = tuple[float, Sequence[float], Any]
+# A log probability, and the tags as a linked list.
+_Path = tuple[float, Any]
+_SCORE = itemgetter(0)
 
 
 def transitions(trigrams: Ints) -> Floats:
@@ -30,48 +33,66 @@ def transitions(trigrams: Ints) -> Floats:
 
 
 class TrigramHmm:
+    """A state is a pair of options in the lattice: the last word's, and this word's."""
+
     def __init__(self, arrays: Arrays, enriched: bool = True) -> None:
         self.tags = unpack_words(arrays["tags"])
         self.emissions = Emissions(arrays, enriched)
-        self._transitions: list[list[list[float]]] = transitions(arrays["trigrams"]).tolist()
-        self._start: _Path = (0.0, [0.0] * len(self.tags), None)
+        self._transitions = cells(transitions(arrays["trigrams"]), np.float64)
 
     def viterbi(self, words: Sequence[str]) -> list[str]:
-        paths = {(EDGE, EDGE): self._start}
-        for options in map(self.emissions.options, words):
-            floor = max(paths.values(), key=itemgetter(0))[0] - BEAM
-            longer: dict[tuple[int, int], _Path] = {}
-            for (earlier, last), (score, before, tags) in paths.items():
-                if score >= floor:
-                    steps = self._transitions[earlier][last]
-                    for tag, after, next_before in options:
-                        total = score + steps[tag] + after[last] + before[tag]
-                        if (last, tag) not in longer or total > longer[last, tag][0]:
-                            longer[last, tag] = (total, next_before, (tag, tags))
-            paths = longer
-        return self._unwind(max((self._end(*item) for item in paths.items()), key=itemgetter(0))[1])
+        lattice = self.emissions.lattice(words)
+        shape = (lattice.size, MOST_OPTIONS, MOST_OPTIONS)
+        scores = cells(np.full(shape, _IMPOSSIBLE), np.float64)
+        sources = cells(np.zeros(shape, np.intp), np.intp)
+        scores[1, 0, 0], top, beam = 0, 0.0, BEAM
+        for at in range(2, lattice.size):
+            floor, top = top - beam, _IMPOSSIBLE
+            for last in range(lattice.options[at - 1]):
+                for option in range(lattice.options[at]):
+                    best = _IMPOSSIBLE
+                    for earlier in range(lattice.options[at - 2]):
+                        if (score := scores[at - 1, earlier, last]) >= floor:
+                            score += self._transition(lattice, at, earlier, last, option)
+                            if score > best:
+                                best, sources[at, last, option] = score, earlier
+                    if best > _IMPOSSIBLE:
+                        best += self.emissions.between(lattice, at, last, option)
+                        scores[at, last, option], top = best, max(top, best)
+        last = option = 0
+        while scores[lattice.size - 1, last, 0] < top:
+            last += 1
+        tags = []
+        for at in range(lattice.size - 1, 2, -1):
+            tags.append(self.tags[lattice.tags[at - 1, last]])
+            last, option = sources[at, last, option], last
+        return tags[::-1]
 
     def n_best(self, words: Sequence[str], n: int) -> list[tuple[float, list[str]]]:
-        paths = {(EDGE, EDGE): [self._start]}
-        for options in map(self.emissions.options, words):
-            floor = max(best[0][0] for best in paths.values()) - BEAM
+        lattice = self.emissions.lattice(words)
+        paths: dict[tuple[int, int], list[_Path]] = {(0, 0): [(0.0, None)]}
+        for at in range(2, lattice.size):
+            floor = max([best[0][0] for best in paths.values()]) - BEAM
             longer: dict[tuple[int, int], list[_Path]] = defaultdict(list)
             for (earlier, last), best in paths.items():
-                steps = self._transitions[earlier][last]
-                for tag, after, next_before in options if best[0][0] >= floor else ():
-                    step = steps[tag] + after[last] + best[0][1][tag]
-                    longer[last, tag] += [(s + step, next_before, (tag, t)) for s, _, t in best]
-            paths = {pair: nlargest(n, found, key=itemgetter(0)) for pair, found in longer.items()}
-        ended = [self._end(pair, path) for pair, best in paths.items() for path in best]
-        return [(s, self._unwind(tags)) for s, tags in nlargest(n, ended, key=itemgetter(0))]
+                for option in range(lattice.options[at] if best[0][0] >= floor else 0):
+                    step = self._transition(lattice, at, earlier, last, option)
+                    step += self.emissions.between(lattice, at, last, option)
+                    tag = self.tags[lattice.tags[at, option]]
+                    longer[last, option] += [(s + step, (tag, tags)) for s, tags in best]
+            paths = {pair: nlargest(n, found, key=_SCORE) for pair, found in longer.items()}
+        ended = nlargest(n, chain.from_iterable(paths.values()), key=_SCORE)
+        return [(score, _unwound(tags)[:-1]) for score, tags in ended]
 
-    def _end(self, pair: tuple[int, int], path: _Path) -> tuple[float, Any]:
-        score, before, tags = path
-        return score + self._transitions[pair[0]][pair[1]][EDGE] + before[EDGE], tags
+    def _transition(self, lattice: Lattice, at: int, earlier: int, last: int, option: int) -> float:
+        first, second = lattice.tags[at - 2, earlier], lattice.tags[at - 1, last]
+        step: float = self._transitions[first, second, lattice.tags[at, option]]
+        return step
 
-    def _unwind(self, linked: Any) -> list[str]:
-        tags = []
-        while linked:
-            tag, linked = linked
-            tags.append(self.tags[tag])
-        return tags[::-1]
+
+def _unwound(linked: Any) -> list[str]:
+    tags = []
+    while linked:
+        tag, linked = linked
+        tags.append(tag)
+    return tags[::-1]

@@ -18,6 +18,11 @@ _TEMPLATES = (
     *([(_WORD, offset), (_WORD, offset + 1), (_WORD, offset + 2)] for offset in (-1, 0, -2, 1)),
 )  # fmt: skip
 TEMPLATES = len(_TEMPLATES)
+# The first part of every template, then the second of those that have one, and so on.
+_PARTS = [
+    np.array([(n, *parts[at]) for n, parts in enumerate(_TEMPLATES) if at < len(parts)]).T
+    for at in range(max(map(len, _TEMPLATES)))
+]
 
 
 def word_rows(words: Sequence[str]) -> Keys:
@@ -38,5 +43,12 @@ def gap_feature(rows: Keys, template: int) -> Keys:
 
 
 def gap_features(words: Sequence[str]) -> Keys:
+    """[gaps, templates], each as `gap_feature` gives it, but all at once."""
     rows = word_rows(words)
-    return np.stack([gap_feature(rows, template) for template in range(TEMPLATES)], axis=1)
+    features = np.arange(1, TEMPLATES + 1, dtype=np.uint64).repeat(len(words))
+    features = features.reshape(TEMPLATES, -1)
+    gaps = np.arange(_REACH, _REACH + len(words))
+    for templates, row, offset in _PARTS:
+        parts = rows.take((row * rows.shape[1] + offset)[:, None] + gaps)
+        features[templates] = combine(features[templates], parts)
+    return features.T

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jianbao.arrays import Floats, Keys
-from jianbao.hashing import character_pairs, combine, find, shorten, unpack_sorted
+from jianbao.arrays import Floats, Keys, with_last_row
+from jianbao.hashing import character_pairs, combine, shorten, unpack_sorted
+from jianbao.key_table import KeyTable
 from jianbao.model_folder import Arrays, ModelFolder
 from jianbao.perceptron import Perceptron, Rows, bucketed
 from jianbao.text.numbers import NUMERALS
@@ -48,13 +49,14 @@ class Subjects:
     """For pairs of characters: how rare each is, and a vector of the subjects that it goes with."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self._keys = unpack_sorted(arrays["keys"])
-        self._rarity, self._vectors = arrays["rarity"], arrays["vectors"]
+        self._keys = KeyTable(unpack_sorted(arrays["keys"]))
+        self._rarity = with_last_row(arrays["rarity"].astype(np.float32), UNSEEN_RARITY)
+        self._vectors = with_last_row(arrays["vectors"], 0)
 
     def of(self, pairs: Keys) -> tuple[Floats, Floats]:
-        rows, found = find(self._keys, shorten(pairs))
-        rarity = np.where(found, self._rarity[rows], np.float32(UNSEEN_RARITY))
-        return rarity, self._vectors.take(rows, axis=0) * (rarity * found)[:, None]
+        rows = self._keys.rows(shorten(pairs))
+        rarity = self._rarity.take(rows)
+        return rarity, self._vectors.take(rows, axis=0) * rarity[:, None]
 
 
 def _directions(masks: Floats, vectors: Floats) -> Floats:

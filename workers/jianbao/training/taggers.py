@@ -11,8 +11,7 @@ from jianbao.arrays import Ints
 from jianbao.model_folder import Arrays, pack_words
 from jianbao.names.states import states_of
 from jianbao.pos.dictionary import segmenter_of
-from jianbao.pos.emissions import character_clues, suffix_clues
-from jianbao.pos.hmm import EDGE
+from jianbao.pos.emissions import EDGE, character_clues, suffix_clues
 from jianbao.text.words import shape_of_word
 from jianbao.training.corpus import Record
 from jianbao.training.tagged import TaggedSentence, is_sign, tagged_sentences

@@ -1,0 +1,45 @@
+cimport cython
+from libc cimport math
+from libc.stdint cimport int32_t
+
+cdef double _CLUE_SMOOTHING
+
+@cython.final
+cdef class Neighbours:
+    cdef Py_ssize_t[::1] starts
+    cdef int32_t[::1] tags, counts, _pairs
+    cdef Py_ssize_t _tag_count
+    cdef double[::1] _totals, _escapes
+
+    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
+    cdef double witten_bell(self, Py_ssize_t word, Py_ssize_t tag, Py_ssize_t neighbour, double given_tag)
+
+@cython.final
+cdef class Lattice:
+    cdef Py_ssize_t size
+    cdef Py_ssize_t[::1] words, options
+    cdef Py_ssize_t[:, ::1] tags
+    cdef double[:, ::1] given_tag
+
+@cython.final
+cdef class Emissions:
+    cdef bint _enriched
+    cdef dict _words, _clues
+    cdef Neighbours _after, _before
+    cdef double[::1] _tag_counts, _rare_counts, _clue_shares
+    cdef int32_t[:, ::1] _clue_counts
+
+    @cython.locals(counts=double[::1], given=double[::1], at=Py_ssize_t, number=Py_ssize_t, total=double)
+    cpdef Lattice lattice(self, words)
+
+    cpdef double between(self, Lattice lattice, Py_ssize_t at, Py_ssize_t last, Py_ssize_t option)
+
+    @cython.locals(option=Py_ssize_t, best=Py_ssize_t)
+    cdef void _offer(self, Lattice lattice, Py_ssize_t at, double[::1] counts, double least)
+
+    @cython.locals(mean=double)
+    cdef void _guess(self, str word, double[::1] counts, double[::1] given)
+
+    cdef double _given_tag(self, Py_ssize_t clue, double[::1] given)
+
+cdef void _fill(double[::1] values, double value)

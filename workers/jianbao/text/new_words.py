@@ -1,0 +1,62 @@
+"""Finds words that no dictionary has, with jieba's character model: an HMM over places in a word."""
+
+import re
+import warnings
+
+import numpy as np
+
+from jianbao.arrays import cells
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # jieba's source and its pkg_resources import both warn
+    from jieba.finalseg import MIN_FLOAT, emit_P, start_P, trans_P
+
+# In the order in which jieba breaks a tie: the later wins.
+_PLACES = "BEMS"
+_END, _SINGLE = _PLACES.index("E"), _PLACES.index("S")
+_FIRST, _LAST = 0x4E00, 0x9FD5
+_MODELLED = re.compile(f"([{chr(_FIRST)}-{chr(_LAST)}]+)")
+
+
+def _emissions() -> np.ndarray:
+    table = np.full((_LAST + 1 - _FIRST, len(_PLACES)), MIN_FLOAT)
+    for column, place in enumerate(_PLACES):
+        known = {ord(c): value for c, value in emit_P[place].items() if _MODELLED.match(c)}
+        table[np.array(list(known)) - _FIRST, column] = list(known.values())
+    return table
+
+
+_EMISSIONS = cells(_emissions(), np.float64)
+_STARTS = cells([start_P[place] for place in _PLACES], np.float64)
+_STEPS = cells([[trans_P[a].get(b, -np.inf) for b in _PLACES] for a in _PLACES], np.float64)
+
+
+def guess_words(characters: str) -> list[str]:
+    """For Chinese characters. A run of those too rare for the model stays whole."""
+    words = []
+    for number, run in enumerate(_MODELLED.split(characters)):
+        if run:
+            words += _viterbi(run) if number % 2 else [run]
+    return words
+
+
+def _viterbi(run: str) -> list[str]:
+    size, places = len(run), len(_STARTS)
+    scores = cells(np.empty((size, places)), np.float64)
+    sources = bytearray(size * places)
+    for at in range(size):
+        for place in range(places):
+            emission = _EMISSIONS[ord(run[at]) - _FIRST, place]
+            scores[at, place] = _STARTS[place] + emission
+            for last in range(places if at else 0):
+                score = scores[at - 1, last] + _STEPS[last, place] + emission
+                if not last or score >= scores[at, place]:
+                    scores[at, place], sources[at * places + place] = score, last
+    place = _SINGLE if scores[size - 1, _SINGLE] >= scores[size - 1, _END] else _END
+    words, end = [], size
+    for at in range(size - 1, -1, -1):
+        place = sources[at * places + place]
+        if not at or place in (_END, _SINGLE):
+            words.append(run[at:end])
+            end = at
+    return words[::-1]
