@@ -19,7 +19,8 @@ def cells(array: ArrayLike, kind: DTypeLike) -> Cells:
 
 def with_last_row(table: NDArray[Any], value: float) -> NDArray[Any]:
     """For row -1, which a KeyTable gives to what it lacks."""
-    return np.concatenate([table, np.full((1, *table.shape[1:]), value, dtype=table.dtype)])
+    last = np.full((1, *table.shape[1:]), value, dtype=table.dtype)
+    return np.ascontiguousarray(np.concatenate([table, last]))
 
 
 def softmax(scores: Floats) -> Floats:

@@ -2,7 +2,7 @@ cimport cython
 from libc cimport math
 from libc.stdint cimport int32_t
 
-cdef double _CLUE_SMOOTHING
+cdef double SPELLING_WEIGHT
 
 @cython.final
 cdef class Neighbours:
@@ -26,10 +26,10 @@ cdef class Emissions:
     cdef bint _enriched
     cdef dict _words, _clues
     cdef Neighbours _after, _before
-    cdef double[::1] _tag_counts, _rare_counts, _clue_shares
-    cdef int32_t[:, ::1] _clue_counts
+    cdef double[::1] _tag_counts, _rare_counts
+    cdef float[:, ::1] _evidence
 
-    @cython.locals(counts=double[::1], given=double[::1], at=Py_ssize_t, number=Py_ssize_t, total=double)
+    @cython.locals(counts=double[::1], at=Py_ssize_t, number=Py_ssize_t, total=double)
     cpdef Lattice lattice(self, words)
 
     cpdef double between(self, Lattice lattice, Py_ssize_t at, Py_ssize_t last, Py_ssize_t option)
@@ -37,9 +37,5 @@ cdef class Emissions:
     @cython.locals(option=Py_ssize_t, best=Py_ssize_t)
     cdef void _offer(self, Lattice lattice, Py_ssize_t at, double[::1] counts, double least)
 
-    @cython.locals(mean=double)
-    cdef void _guess(self, str word, double[::1] counts, double[::1] given)
-
-    cdef double _given_tag(self, Py_ssize_t clue, double[::1] given)
-
-cdef void _fill(double[::1] values, double value)
+    @cython.locals(mean=double, row=Py_ssize_t, known=Py_ssize_t, total=double)
+    cdef void _guess(self, str word, double[::1] counts)

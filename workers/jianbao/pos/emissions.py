@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jianbao.arrays import Cells, Ints, cells
+from jianbao.arrays import Cells, Floats, Ints, cells
 from jianbao.model_folder import Arrays, unpack_words
 
 SPELLING_WEIGHT = 0.4
@@ -82,22 +82,21 @@ class Emissions:
         rare_counts = arrays["rare_counts"] + 1e-3 * (tag_counts > 0)
         self._tag_counts = cells(np.maximum(tag_counts, 1), np.float64)
         self._rare_counts = cells(rare_counts, np.float64)
-        self._clue_counts = cells(arrays["clue_counts"], np.int32)
-        self._clue_shares = cells(arrays["clue_counts"].sum(axis=1) / rare_counts.sum(), np.float64)
+        self._evidence = cells(_evidence(arrays["clue_counts"], rare_counts, enriched), np.float32)
 
     def lattice(self, words: Sequence[str]) -> Lattice:
         lattice, tags = Lattice(len(words)), len(self._tag_counts)
-        counts, given = cells(np.empty(tags), np.float64), cells(np.empty(tags), np.float64)
+        counts = cells(np.empty(tags), np.float64)
         for at, word in enumerate(words, 2):
             number = lattice.words[at] = self._words.get(word, len(self._words))
             first, end, total = self._after.starts[number], self._after.starts[number + 1], 0.0
             for row in range(first, end):
                 total += self._after.counts[row]
+            for tag in range(tags):
+                counts[tag] = 0
             if total <= RARE:
-                self._guess(word, counts, given)
+                self._guess(word, counts)
                 total += SPELLING_WEIGHT
-            else:
-                _fill(counts, 0)
             for row in range(first, end):
                 counts[self._after.tags[row]] += self._after.counts[row]
             self._offer(lattice, at, counts, SMALLEST_SHARE * total)
@@ -126,37 +125,27 @@ class Emissions:
             lattice.options[at], lattice.tags[at, option] = option + 1, best
             lattice.given_tag[at, option], counts[best] = most / self._tag_counts[best], 0
 
-    def _guess(self, word: str, counts: Cells, given: Cells) -> None:
-        """Spreads SPELLING_WEIGHT over `counts`, as P(T | spelling). `given` is room to work in.
-
-        Enriched: by the geometric mean over characters. Plain: by the mean over suffixes.
-        """
-        clues = character_clues(word) if self._enriched else suffix_clues(word)
-        known = [self._clues[clue] for clue in clues if clue in self._clues]
-        tags, total = len(counts), 0.0
-        _fill(counts, 0)
-        for clue in known:
-            overall = self._given_tag(clue, given)
-            for tag in range(tags):
-                counts[tag] += math.log(given[tag]) if self._enriched else given[tag] / overall
+    def _guess(self, word: str, counts: Cells) -> None:
+        """Adds SPELLING_WEIGHT to empty `counts`, in proportion to P(T | spelling)."""
+        tags, known, total = len(counts), 0, 0.0
+        for clue in character_clues(word) if self._enriched else suffix_clues(word):
+            if (row := self._clues.get(clue, -1)) >= 0:
+                known += 1
+                for tag in range(tags):
+                    counts[tag] += self._evidence[row, tag]
         for tag in range(tags):
-            mean = counts[tag] / len(known) if known else 1
+            mean = counts[tag] / known if known else 1
             # Squared, since the geometric mean alone is too faint beside the prior.
             counts[tag] = self._rare_counts[tag] * (math.exp(2 * mean) if self._enriched else mean)
             total += counts[tag]
         for tag in range(tags):
             counts[tag] *= SPELLING_WEIGHT / total
 
-    def _given_tag(self, clue: int, given: Cells) -> float:
-        """Writes P(clue | T) among rare words, and returns the sum over tags."""
-        prior, total = _CLUE_SMOOTHING * self._clue_shares[clue], 0.0
-        for tag in range(len(given)):
-            seen = self._rare_counts[tag] + _CLUE_SMOOTHING
-            given[tag] = (self._clue_counts[clue, tag] + prior) / seen
-            total += given[tag]
-        return total
 
-
-def _fill(values: Cells, value: float) -> None:
-    for at in range(len(values)):
-        values[at] = value
+def _evidence(clue_counts: Ints, rare_counts: Floats, enriched: bool) -> Floats:
+    """P(clue | T) among rare words, ready for a mean: geometric if enriched, else plain."""
+    given = clue_counts.astype(np.float32)
+    given += given.sum(axis=1, keepdims=True) * (_CLUE_SMOOTHING / rare_counts.sum())
+    given /= rare_counts + _CLUE_SMOOTHING
+    evidence: Floats = np.log(given, out=given) if enriched else given / given.mean(axis=1)[:, None]
+    return evidence

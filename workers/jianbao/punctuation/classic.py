@@ -1,6 +1,7 @@
 """The classic engine's marks: the language model and the classifier, with equal weights."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
 
 import numpy as np
@@ -10,7 +11,7 @@ from jianbao.hashing import keys_of
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
 from jianbao.pos.dictionary import open_segmenter
-from jianbao.punctuation import UNDECIDED, Prediction
+from jianbao.punctuation import Prediction
 from jianbao.punctuation.language_model import EVENTS, HiddenEventModel, forward_backward
 from jianbao.punctuation.triples import gap_features
 from jianbao.stumps import Stumps
@@ -20,12 +21,13 @@ from jianbao.text.words import shape, word_class
 MARK_LM = "mark-lm.npz"
 MARK_STUMPS = "mark-stumps.npz"
 _RULED_OUT = 1e-15
+# A row for each Mark, where a question is a stop, and a last one for UNDECIDED.
+_ALLOWED = np.maximum([*np.eye(EVENTS)[[*range(EVENTS), Mark.STOP]], np.ones(EVENTS)], _RULED_OUT)
 
 
 def allowed_events(known: Ints) -> Floats:
     """[gaps, events]: a gap whose mark is known allows only that one."""
-    given = np.minimum(known, Mark.STOP)[:, None]
-    return np.where((given == UNDECIDED) | (given == np.arange(EVENTS)), 1.0, _RULED_OUT)
+    return _ALLOWED.take(known, axis=0)
 
 
 def given_stops(stops: Bools) -> Floats:
@@ -51,8 +53,7 @@ class ClassicPunctuator:
         """The posterior of all events at once."""
         models = {"lm": self.by_language_model, "classifier": self.by_classifier}
         chosen = [m for name, m in models.items() if self._options.mark_model in (name, "both")]
-        posterior: Floats = np.mean([model(words, allowed) for model in chosen], axis=0)
-        return posterior
+        return reduce(np.add, [model(words, allowed) for model in chosen]) / len(chosen)
 
     def two_pass(self, words: Sequence[str], allowed: Floats) -> Floats:
         """Sentence ends first, then commas and caesuras within those sentences."""
@@ -61,13 +62,15 @@ class ClassicPunctuator:
 
     def predict(self, keys: Sequence[str], known: Sequence[int]) -> Prediction:
         shaped = shape(keys)
-        cuts = [at for at, mark in enumerate(known[:-1], 1) if mark > Mark.NONE]
+        cuts = [at for at, mark in enumerate(known[:-1], 1) if mark > 0]
         runs = zip([0, *cuts], [*cuts, len(shaped)], strict=True)
         words = [word for start, end in runs for word in self.segmenter.cut(shaped[start:end])]
-        ends = np.fromiter(accumulate(map(len, words)), dtype=np.intp) - 1
+        ends = np.array([*accumulate(map(len, words))]) - 1
         scheme = self.joint if self._options.mark_scheme == "joint" else self.two_pass
         marks = np.zeros((len(keys), len(Mark)))
         marks[:, Mark.NONE] = 1
         allowed = allowed_events(np.array(known)[ends])
-        marks[ends, :EVENTS] = scheme([word_class(word) for word in words], allowed)
-        return Prediction(marks, np.isin(np.arange(len(keys)), ends))
+        marks[ends, :EVENTS] = scheme([*map(word_class, words)], allowed)
+        word_ends = np.zeros(len(keys), dtype=bool)
+        word_ends[ends] = True
+        return Prediction(marks, word_ends)

@@ -1,7 +1,6 @@
 """From posteriors to marks: where none may go, and which one a gap gets."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -26,8 +25,11 @@ def _bound(left: str, gap: str, right: str) -> bool:
 
 def open_gaps(keys: Sequence[str], gaps: Sequence[str]) -> Bools:
     """False inside a number, a Latin phrase and a name with a dot or a dash."""
-    inner = [not _bound(a, gap, b) for (a, b), gap in zip(pairwise(keys), gaps, strict=False)]
-    return np.array([*inner, True])
+    is_open = np.ones(len(keys), dtype=bool)
+    for at in range(1, len(keys)):
+        if gaps[at - 1] or keys[at] in NUMERALS or keys[at].isascii():
+            is_open[at - 1] = not _bound(keys[at - 1], gaps[at - 1], keys[at])
+    return is_open
 
 
 def deference(given: Sequence[Mark], clause_atoms: int) -> Floats:
@@ -43,11 +45,12 @@ def deference(given: Sequence[Mark], clause_atoms: int) -> Floats:
 def choose_marks(posterior: Floats, allowed: Bools, options: Options) -> list[Mark]:
     """A question counts as a stop here."""
     any_mark = 1 - posterior[:, Mark.NONE]
-    ends = posterior[:, Mark.STOP :].sum(axis=1) >= options.stop_threshold * any_mark
-    inner = Mark.CAESURA + posterior[:, Mark.CAESURA : Mark.STOP].argmax(axis=1)
-    chosen = np.where(ends, Mark.STOP, inner) * (allowed & (any_mark >= options.comma_threshold))
-    marks = list(Mark)
-    return [marks[number] for number in chosen.tolist()]
+    marks = [Mark.NONE] * len(posterior)
+    for at in np.flatnonzero(allowed & (any_mark >= options.comma_threshold)).tolist():
+        none, caesura, comma, stop, question = posterior[at].tolist()
+        inner = Mark.COMMA if comma > caesura else Mark.CAESURA
+        marks[at] = Mark.STOP if stop + question >= options.stop_threshold * (1 - none) else inner
+    return marks
 
 
 def closing_mark(posterior: Floats, clause: str) -> Mark:

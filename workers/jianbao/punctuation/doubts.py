@@ -5,6 +5,7 @@ spoils the reading, and the chance that a sentence could end there.
 """
 
 from collections.abc import Sequence
+from math import exp, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,11 +32,11 @@ def gap_doubts(
     posterior: Floats, marks: Sequence[Mark], given: Sequence[Mark]
 ) -> NDArray[np.uint8]:
     """[gaps, 2]. Marks that came in are trusted."""
-    harm = (_HARM[np.array(marks)] * posterior).sum(axis=1)
-    doubts = np.round(255 * np.stack([harm, posterior[:, Mark.STOP :].sum(axis=1)], axis=1))
-    doubts[np.array(given) > Mark.NONE] = tuple(_TRUSTED)
-    levels: NDArray[np.uint8] = doubts.astype(np.uint8)
-    return levels
+    doubts = np.empty((len(marks), 2), dtype=np.uint8)
+    doubts[:, 0] = np.rint(255 * np.vecdot(_HARM.take(bytearray(marks), axis=0), posterior))
+    doubts[:, 1] = np.rint(255 * (posterior[:, Mark.STOP] + posterior[:, Mark.QUESTION]))
+    doubts[np.flatnonzero(bytearray(given))] = tuple(_TRUSTED)
+    return doubts
 
 
 class Doubts:
@@ -47,10 +48,10 @@ class Doubts:
             for doubts, size in zip(sentences, sizes, strict=True)
         )
         harm, stop = np.frombuffer(b"".join([_TRUSTED, *known]), np.uint8).reshape(-1, 2).T / 256
-        self._sound_before = np.append(0, np.cumsum(np.log1p(-harm)))
-        self._safe = np.sqrt(np.clip(stop / _SAFE_CUT, 0.1, 1))
+        self._sound_before: list[float] = [0, *np.cumsum(np.log1p(-harm)).tolist()]
+        self._safe: list[float] = np.sqrt(np.clip(stop / _SAFE_CUT, 0.1, 1)).tolist()
 
     def soundness(self, start: int, end: int, cuts: Sequence[int]) -> float:
         """The chance that a stretch reads well, with its edges, where `cuts` become stops."""
-        inside = np.exp(self._sound_before[end + 1] - self._sound_before[start])
-        return float(inside * self._safe[list(cuts)].prod())
+        inside = exp(self._sound_before[end + 1] - self._sound_before[start])
+        return inside * prod([self._safe[cut] for cut in cuts])

@@ -53,31 +53,33 @@ def _change(before: float | None, after: float | None) -> float:
     return 2 * (after / 2 - before / 2) / max(abs(before), abs(after))
 
 
+def _features(cues: Cues) -> list[float]:
+    row = [0.0] * len(_COLUMN)
+    # Many recognizers stretch segments until they touch, which hides the pause.
+    if cues.pause is not None and not (cues.segment_edge and cues.pause < _PAUSE_EDGES[1]):
+        row[bisect(_PAUSE_EDGES, cues.pause)] = 1
+    elif cues.segment_edge:
+        row[_COLUMN["segment edge"]] = 1
+    if cues.seconds_per_character:
+        stretch = log(cues.seconds_per_character / _USUAL_SECONDS_PER_CHARACTER)
+        row[_COLUMN["lengthening"]] = min(max(stretch, -1), 1)
+    row[_COLUMN["pitch reset"]] = _change(*cues.pitch)
+    row[_COLUMN["energy rise"]] = _change(*cues.energy)
+    row[_COLUMN["speaker change"]], row[_COLUMN["space"]] = cues.speaker_change, cues.space
+    return row
+
+
 def cue_features(gaps: Sequence[Cues]) -> Floats:
-    features = np.zeros((len(gaps), len(_COLUMN)))
-    for row, cues in zip(features, gaps, strict=True):
-        # Many recognizers stretch segments until they touch, which hides the pause.
-        if cues.pause is not None and not (cues.segment_edge and cues.pause < _PAUSE_EDGES[1]):
-            row[bisect(_PAUSE_EDGES, cues.pause)] = 1
-        elif cues.segment_edge:
-            row[_COLUMN["segment edge"]] = 1
-        if cues.seconds_per_character:
-            stretch = log(cues.seconds_per_character / _USUAL_SECONDS_PER_CHARACTER)
-            row[_COLUMN["lengthening"]] = min(max(stretch, -1), 1)
-        row[_COLUMN["pitch reset"] :] += (
-            *(_change(*cues.pitch), _change(*cues.energy)),
-            *(cues.speaker_change, 0, cues.space),
-        )
-    return features
+    return np.array([*map(_features, gaps)]).reshape(len(gaps), len(_COLUMN))
 
 
 class Prosody:
     def __init__(self, models: ModelFolder) -> None:
         learned = models.load(PROSODY)["weights"] if models.has_own(PROSODY) else None
         self.weights = np.array(list(DEFAULT_WEIGHTS.values())) if learned is None else learned
+        # A question sounds like a stop.
+        self._by_mark = np.pad(self.weights[:, [0, 1, 2, 2]], ((0, 0), (1, 0)))
 
     def shifts(self, gaps: Sequence[Cues]) -> Floats:
-        """[gaps, marks]. A question sounds like a stop."""
-        shifts = np.zeros((len(gaps), 5))
-        shifts[:, 1:] = (cue_features(gaps) @ self.weights)[:, [0, 1, 2, 2]]
-        return shifts
+        """[gaps, marks]"""
+        return cue_features(gaps) @ self._by_mark

@@ -83,6 +83,8 @@ class BreakFinder:
         """Each break that speech before `heard` settles: its cause, and the passages carried."""
         while seams.waiting:
             seam = seams.waiting[0]
+            if heard - seam.offset < RIGHT and not closing:
+                return
             following = tape.read(seam.offset, min(heard, seam.offset + 10 * RIGHT))
             right = fold(spoken(following)[:RIGHT])
             if len(right) < RIGHT and len(following) < 10 * RIGHT and not closing:

@@ -6,6 +6,7 @@ pause or a close. So the windows, and the marks, do not depend on how the text w
 
 import logging
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -80,6 +81,8 @@ class _Window:
 
 
 def _next_window(tape: Tape, start: int, end: int, closing: bool) -> _Window | None:
+    if end - start <= WINDOW + 1 and not closing:
+        return None
     text, spans, size = tape.read(start, end), [], 0
     for atom in ATOM.finditer(text):
         spans.append(atom.span())
@@ -121,7 +124,7 @@ class SentenceMaker:
                 return
 
     def _predict(self, progress: Progress, window: _Window, given: list[Mark]) -> Prediction:
-        known = [int(mark) or UNDECIDED for mark in given]
+        known = [mark or UNDECIDED for mark in given]
         if window.is_last and not given[-1]:
             known[-1] = Mark.STOP
         skip, size = len(progress.context), len(window.keys)
@@ -140,31 +143,35 @@ class SentenceMaker:
             None if whole.scores is None else whole.scores[skip:],
         )
 
-    def _sound(self, tape: Tape, window: _Window) -> Floats | float:
-        spaced = [gap.isspace() for gap in window.gaps[:-1]]
+    def _sound(self, tape: Tape, window: _Window) -> Floats:
+        """[gaps, marks]"""
+        spans, shifts = window.spans, np.zeros((len(window.gaps), len(Mark)))
+        spaced = {at for at, gap in enumerate(window.gaps[:-1]) if gap.isspace()}
         # Some recognizers write a space for a mark; others put one after every word.
-        if sum(spaced) > _SPARSE_SPACES * len(window.gaps):
-            spaced = [False] * len(spaced)
-        if not (tape.has_cues or any(spaced)):
-            return 0.0
-        gaps = []
-        for left, right, space in zip(window.spans, window.spans[1:], spaced, strict=False):
-            gaps.append(tape.cues(left[1], right[0]))
-            gaps[-1].space = space
-        return self._prosody.shifts([*gaps, Cues()])
+        if len(spaced) > _SPARSE_SPACES * len(window.gaps):
+            spaced = set()
+        edges = tape.edges(spans[0][0], spans[-1][0]) if tape.has_cues else []
+        heard = [*spaced.union(bisect_left(spans, (edge,)) - 1 for edge in edges)]
+        cues = [tape.cues(spans[at][1], spans[at + 1][0]) for at in heard]
+        for at, gap in zip(heard, cues, strict=True):
+            gap.space = at in spaced
+        shifts[heard] = self._prosody.shifts(cues)
+        return shifts
 
     def _marks(
         self, tape: Tape, progress: Progress, window: _Window, given: list[Mark], said: Prediction
     ) -> tuple[list[Mark], Bools, NDArray[np.uint8]]:
-        shifts = self._sound(tape, window) + np.zeros_like(said.marks)
+        shifts = self._sound(tape, window)
         odds = np.log(said.marks + 1e-12) + shifts
-        # A recognizer that writes some marks often leaves them out at a pause or a segment's end.
-        odds[:, 1:] += (deference(given, len(progress.clause)) * (shifts[:, Mark.COMMA] < 2))[
-            :, None
-        ]
+        if any(given):
+            # A recognizer that writes some marks often omits them at a pause or a segment's end.
+            against = deference(given, len(progress.clause)) * (shifts[:, Mark.COMMA] < 2)
+            odds[:, 1:] += against[:, None]
         words = shape(window.keys)
-        odds[[edge - 1 for edge in edges_in(words) if edge], Mark.STOP] += _SET_PHRASE
-        odds[[gap - 1 for gap in gaps_inside(words)], Mark.NONE] += _SET_PHRASE
+        for edge in edges_in(words) - {0}:
+            odds[edge - 1, Mark.STOP] += _SET_PHRASE
+        for gap in gaps_inside(words):
+            odds[gap - 1, Mark.NONE] += _SET_PHRASE
         allowed = said.word_ends & open_gaps(window.keys, window.gaps)
         if self._words:
             allowed[self._inside_listed(tape, progress, window)] = False
@@ -181,7 +188,7 @@ class SentenceMaker:
         return [at - len(before) for at in bound if at >= len(before)]
 
     def _decide(self, tape: Tape, progress: Progress, window: _Window) -> Iterator[Ended]:
-        given = [mark_in(gap) for gap in window.gaps]
+        given = [*map(mark_in, window.gaps)]
         was_degraded, progress.degraded = progress.degraded, False
         said = self._predict(progress, window, given)
         failed, progress.degraded = progress.degraded, progress.degraded or was_degraded
@@ -190,13 +197,14 @@ class SentenceMaker:
         if not window.is_last:
             word_ends = np.flatnonzero(said.word_ends[count - LOOKAHEAD - 8 : count - LOOKAHEAD])
             count -= LOOKAHEAD + (7 - int(word_ends[-1]) if len(word_ends) else 0)
-        for at, (start, end) in enumerate(window.spans[:count]):
+        taken = 0
+        for at in range(count):
+            if not marks[at] and at < count - 1 and progress.atoms + at - taken < _LONG_SENTENCE:
+                continue
+            start, end = window.spans[taken][0], window.spans[at][1]
             progress.speech = start if progress.speech is None else progress.speech
-            progress.atoms += 1
-            progress.clause += window.keys[at][:2]
-            progress.scores += b"" if said.scores is None else said.scores[at].tobytes()
-            progress.doubts += doubts[at].tobytes().rjust(2 * len(spoken(window.keys[at])), b"\0")
-            is_last = window.is_last and at == count - 1
+            _extend(progress, window, said, doubts, slice(taken, at + 1))
+            taken, is_last = at + 1, window.is_last and at == count - 1
             ends = is_last or _ends_sentence(marks[at], progress.atoms, bool(allowed[at]))
             if not (ends or marks[at]):
                 continue
@@ -222,7 +230,23 @@ class SentenceMaker:
                 progress.degraded = failed and at < count - 1
         progress.decided = max(window.spans[count - 1][1], progress.start)
         progress.context = (progress.context + window.keys[:count])[-CONTEXT:]
-        progress.context_marks = [*progress.context_marks, *map(int, marks[:count])][-CONTEXT:]
+        progress.context_marks = [*map(int, (progress.context_marks + marks[:count])[-CONTEXT:])]
+
+
+def _extend(
+    progress: Progress, window: _Window, said: Prediction, doubts: NDArray[np.uint8], atoms: slice
+) -> None:
+    """Adds decided atoms to the open sentence."""
+    keys = window.keys[atoms]
+    progress.atoms += len(keys)
+    progress.scores += b"" if said.scores is None else said.scores[atoms].tobytes()
+    if len(text := "".join(keys)) == len(keys):
+        progress.clause += text
+        progress.doubts += doubts[atoms].tobytes()
+        return
+    for key, doubt in zip(keys, doubts[atoms], strict=True):
+        progress.clause += key[:2]
+        progress.doubts += doubt.tobytes().rjust(2 * len(spoken(key)), b"\0")
 
 
 def _ends_sentence(mark: Mark, atoms: int, allowed: bool) -> bool:

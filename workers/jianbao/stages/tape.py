@@ -142,6 +142,11 @@ class Tape(Struct):
             segment.speaker is not None for segment in self.segments
         )
 
+    def edges(self, start: int, end: int) -> list[int]:
+        """Where a timing begins after `start`, up to `end`. Only there does a gap have cues."""
+        first, last = (bisect_right(self.timings, offset, key=_AT) for offset in (start, end))
+        return [timing.at for timing in self.timings[first:last]]
+
     def cues(self, until: int, following: int) -> Cues:
         """For the gap between an atom that ends at `until` and the next one."""
         rows = (_index(self.timings, until - 1), _index(self.timings, following))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jianbao.arrays import Floats, Keys, with_last_row
 from jianbao.hashing import character_pairs, combine, shorten, unpack_sorted
@@ -18,9 +19,13 @@ LEFT, RIGHT = 600, 80
 BUCKETS = 1 << 17
 UNSEEN_RARITY = 8.0
 
-_NUMBER = re.compile(rf"(?:百分之)?[\d{NUMERALS}]+(?:点[{NUMERALS}]+)?")
+_FIGURE = rf"[\d{NUMERALS}]"
+# It opens with a plain set, which `re` scans for quickly.
+_NUMBER = re.compile(rf"{_FIGURE}(?:(?<=百)分之{_FIGURE})?{_FIGURE}*(?:点[{NUMERALS}]+)?")
 _SPANS = (40, 120, 300, LEFT)
 _NEAR, _OPENING = 30, 25
+_DISTANCES = np.arange(LEFT, dtype=np.int16)
+_AHEAD = np.arange(RIGHT) < np.array([[_OPENING], [RIGHT]])
 # Each pair of characters is marked by its zone, counted outwards from the seam.
 _ZONES = np.concatenate(
     [
@@ -53,31 +58,29 @@ class Subjects:
         self._rarity = with_last_row(arrays["rarity"].astype(np.float32), UNSEEN_RARITY)
         self._vectors = with_last_row(arrays["vectors"], 0)
 
-    def of(self, pairs: Keys) -> tuple[Floats, Floats]:
-        rows = self._keys.rows(shorten(pairs))
-        rarity = self._rarity.take(rows)
-        return rarity, self._vectors.take(rows, axis=0) * rarity[:, None]
+    def of(self, pairs: NDArray[np.uint32]) -> tuple[Floats, Floats]:
+        rows = self._keys.rows(pairs)
+        return self._rarity.take(rows), self._vectors.take(rows, axis=0).astype(np.float32)
 
 
-def _directions(masks: Floats, vectors: Floats) -> Floats:
-    sums = masks @ vectors
-    directions: Floats = sums / np.sqrt((sums**2).sum(axis=1, keepdims=True) + 1)
+def _directions(weights: Floats, vectors: Floats) -> Floats:
+    sums = weights @ vectors
+    directions: Floats = sums / np.sqrt(np.vecdot(sums, sums) + 1)[:, None]
     return directions
 
 
-def _cohesion(left: Keys, right: Keys, story: int, subjects: Subjects) -> Floats:
+def _cohesion(left: Keys, right: Keys, story: int, subjects: Subjects) -> list[Floats]:
     """How much of the right side, and of its opening, was said or is akin to each span before."""
-    rarity, vectors = subjects.of(np.concatenate([left, right]))
-    same = right[:, None] == left[::-1]
-    last_said = np.where(same.any(axis=1), same.argmax(axis=1), 2 * LEFT)
-    spans = np.array([*_SPANS, min(story, LEFT)])[:, None]
-    behind = (np.arange(len(left))[::-1] < spans).astype(np.float32)
-    ahead = (np.arange(len(right)) < np.array([[_OPENING], [RIGHT]])).astype(np.float32)
-    akin = _directions(behind, vectors[: len(left)]) @ _directions(ahead, vectors[len(left) :]).T
-    weights = ahead * rarity[len(left) :] ** 2
-    repeated = (last_said < spans) @ weights.T / (weights.sum(axis=1) + 1e-6)
-    rarest = ((last_said < spans) * rarity[len(left) :]).max(axis=1)
-    return np.concatenate([akin.ravel(), np.sqrt(repeated.ravel()), rarest])
+    pairs, size = shorten(np.concatenate([left[::-1], right])), len(left)
+    rarity, vectors = subjects.of(pairs)
+    spans = np.array([*_SPANS, min(story, LEFT)], dtype=np.int16)[:, None]
+    behind, ahead = (_DISTANCES[:size] < spans) * rarity[:size], _AHEAD[:, : len(right)] * rarity[size:]
+    akin = _directions(behind, vectors[:size]) @ _directions(ahead, vectors[size:]).T
+    # Each pair finds itself, at least, just past the left side.
+    was_said = (pairs[size:, None] == pairs).argmax(axis=1) < np.minimum(spans, size)
+    weights = ahead * rarity[size:]
+    repeated = was_said @ weights.T / (weights.sum(axis=1) + 1e-6)
+    return [akin.ravel(), np.sqrt(repeated.ravel()), (was_said * rarity[size:]).max(axis=1)]
 
 
 def seam_row(sides: Sides, subjects: Subjects) -> Rows:
@@ -85,7 +88,7 @@ def seam_row(sides: Sides, subjects: Subjects) -> Rows:
     left_pairs, right_pairs = character_pairs(left), character_pairs(right)
     story = sides.story * len(left) // max(len(sides.left), 1)
     lengths = np.log1p([min(sides.story, 2000), min(sides.last_story, 2000), len(sides.right)])
-    numbers = np.concatenate([_cohesion(left_pairs, right_pairs, story, subjects), lengths])
+    numbers = np.concatenate([*_cohesion(left_pairs, right_pairs, story, subjects), lengths])
     near = np.concatenate([left_pairs[-_NEAR:], right_pairs[:RIGHT]])
     edge = near[_NEAR - 3 : _NEAR + 3]
     runs = combine(edge[[0, 1, 3, 3]], edge[[2, 2, 4, 5]])

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
+
 from jianbao.messages import Sentence
 from jianbao.text.atoms import spoken, token_spans
 from jianbao.text.numbers import NUMERALS
@@ -68,8 +70,7 @@ POINTS_BACK = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(Struct, frozen=True, gc=False):
     text: str
     tag: str
     start: int

@@ -1,8 +1,9 @@
 """The pieces that a summary is made of: whole sentences, or whole clauses of one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
+
+from msgspec import Struct
 
 from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
@@ -21,8 +22,7 @@ from jianbao.text.scripts import fold
 _NOUNS = ("n", "nr", "ns", "nt", "nz", "j")
 
 
-@dataclass(frozen=True, slots=True)
-class Extract:
+class Extract(Struct, frozen=True):
     """`skipped` counts the sentence's spoken characters before it.
 
     One that `points_back` needs the sentence before it. One that `starts_late` leaves out more

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
+from math import fsum
+from operator import add
 
 import numpy as np
 
-from jianbao.hashing import character_pairs
 from jianbao.summary.headlines import SHORTEST, Headline, headlines_of, phrase_headline
 from jianbao.summary.ranker import Worth
 from jianbao.summary.reading import Reading
@@ -22,12 +23,13 @@ _EACH_FLAW, _EACH_CLAUSE = 0.5, 0.9
 _OPENING = 1.3
 
 
-def _merit(headline: Headline, in_title: dict[int, float]) -> float:
+def _merit(headline: Headline, in_title: dict[str, float]) -> float:
     """Its expected F1 against a title's pairs of characters."""
-    keys = character_pairs(fold(spoken(headline.text))).tolist()
-    expected = sum(in_title.get(key, 0) for key in set(keys))
+    said = fold(spoken(headline.text))
+    # Summed exactly, since the order of a set differs between processes.
+    expected = fsum([in_title.get(pair, 0) for pair in set(map(add, said, said[1:]))])
     form: float = _EACH_FLAW**headline.flaws * _EACH_CLAUSE ** len(headline.clauses)
-    return form * 2 * expected / (len(keys) + _TITLE_PAIRS)
+    return form * 2 * expected / (len(said) - 1 + _TITLE_PAIRS)
 
 
 def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headline, float]]:
@@ -40,11 +42,12 @@ def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headl
 
 
 def best_headline(reading: Reading, worth: Worth) -> str:
-    in_title = dict(zip(worth.pairs.keys.tolist(), worth.in_title.tolist(), strict=True))
-    sums = np.add.reduceat(worth.in_title[worth.pairs.at], worth.pairs.sentence_starts[:-1])
+    said, chances = worth.pairs.said, worth.in_title[worth.pairs.at]
+    in_title = dict(zip(map(add, said, said[1:]), chances.tolist(), strict=False))
+    sums = np.add.reduceat(chances, worth.pairs.sentence_starts[:-1])
     likely = np.argsort(-sums, kind="stable")[:SENTENCES_TRIED]
     numbers = sorted(likely[sums[likely] >= _LEAST_SHARE * sums.max()].tolist())
-    shortest = SHORTEST if len(worth.pairs.said) >= 2 * SHORTEST else 1
+    shortest = SHORTEST if len(said) >= 2 * SHORTEST else 1
     merits = {
         headline: _merit(headline, in_title) * soundness**CAUTION * (1 if number else _OPENING)
         for number in numbers

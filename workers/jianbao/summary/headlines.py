@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+
+from msgspec import Struct
 
 from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
@@ -23,8 +24,10 @@ SHORTEST, LONGEST = 10, 30
 _MOST_CLAUSES = 3
 _IN_TITLES = SUBJECTS - {"q", "s"} | {"b", "w"}
 _BEFORE_VERBS = frozenset(("v", "d", "p", "ad", "vd"))
+_GREETS = ("同", "与", "與", "会见", "會見", "欢迎", "歡迎")
 _VISITING = ("来华", "来访", "访华", "应邀")
-_ZONES = ("当地", "北京")
+_ZONES = (["当地", "时间"], ["北京", "时间"])
+_OF_A_TIME = frozenset(("至", "到", "起", "是", "开始", "为", "比", "以来"))
 _PLAINLY_SAYS = re.compile("(?:表示|指出|强调|认为|说|称|宣布|写道)$")
 _NOT_THEIR_WORDS = re.compile("引述|援引|引用|转述|发言人|否认|[不没未]|的.*的")
 _THE_SAME = re.compile(
@@ -33,11 +36,10 @@ _THE_SAME = re.compile(
 _TO_COME = re.compile("[明后][天日年早晚]|下[周个]|未来")
 _URGES = re.compile("[要将应愿]|必须|希望|我们")
 _PAIRED_SIGNS = re.compile(r"[“”「」《》（）()\[\]【】]")
-_EDGE_SIGNS = re.compile(r"^[，、；：。,;:.！!…\s]+|[，、；：。,;:.！!…\s]+$")
+_EDGE_SIGNS = "，、；：。,;:.！!… "
 
 
-@dataclass(frozen=True, slots=True)
-class Headline:
+class Headline(Struct, frozen=True):
     """`flaws` weighs the ways in which it fails to stand alone."""
 
     text: str
@@ -46,47 +48,46 @@ class Headline:
 
 
 def _written(sentence: Sentence, tokens: Sequence[Token]) -> str:
-    text = "".join(
-        sentence.text[max(t.start - 1, 0) : t.start].isspace() * " " + t.text for t in tokens
+    text = sentence.text
+    spaced = [" " + t.text if t.start and text[t.start - 1].isspace() else t.text for t in tokens]
+    return "".join(spaced).strip(_EDGE_SIGNS)
+
+
+def _dates_the_event(tokens: Sequence[Token], at: int, first: int, end: int) -> bool:
+    """For a time from `first` to `end`, which a preposition or a zone may open at `at`."""
+    following = tokens[end]
+    if not at and following.tag in ("nr", "ns", "nt"):
+        return True
+    return (
+        (not at or tokens[at - 1].tag in SUBJECTS)
+        and following.tag in _BEFORE_VERBS
+        and fold(following.text) not in _OF_A_TIME
+        and all(token.text != "的" for token in tokens[end : end + 3])  # 今天发布的
+        and (
+            following.text in "将將"  # or what is to come would read as done
+            or not _TO_COME.search(fold("".join(token.text for token in tokens[first:end])))
+        )
     )
-    return _EDGE_SIGNS.sub("", text)
 
 
-def _without_times(tokens: Sequence[Token]) -> list[Token]:
+def _without_times(tokens: Sequence[Token]) -> Sequence[Token]:
     """A time may go where it only dates the event: at the start, or right before the verb."""
-    kept, at = [], 0
-    while at < len(tokens):
-        end = at + (tokens[at].text in ("于", "在"))
-        if [fold(t.text) for t in tokens[end : end + 2]] in ([zone, "时间"] for zone in _ZONES):
-            end += 2
-        first = end
-        while end < len(tokens) and tokens[end].tag in TIME_TAGS:
-            end += 1
-        before = tokens[at - 1].tag if at else "n"
-        dates = (
-            first < end < len(tokens) and before in SUBJECTS and tokens[end].tag in _BEFORE_VERBS
-        )
-        dates = dates and fold(tokens[end].text) not in (
-            "至",
-            "到",
-            "起",
-            "是",
-            "开始",
-            "为",
-            "比",
-            "以来",
-        )
-        dates = dates and all(token.text != "的" for token in tokens[end : end + 3])  # 今天发布的
-        if dates and _TO_COME.search(fold("".join(token.text for token in tokens[first:end]))):
-            dates = tokens[end].text in "将將"  # or it would read as done
-        if dates or (
-            first < end < len(tokens) and not at and tokens[end].tag in ("nr", "ns", "nt")
-        ):
-            at = end
-        else:
-            kept.append(tokens[at])
-            at += 1
-    return kept
+    times = [at for at, token in enumerate(tokens) if token.tag in TIME_TAGS]
+    kept: list[Token] = []
+    passed = 0
+    # A preposition and a zone are three tokens at most.
+    for at in sorted({time - back for time in times for back in range(4)}):
+        if at >= passed:
+            first = at + (tokens[at].text in ("于", "在"))
+            if [fold(token.text) for token in tokens[first : first + 2]] in _ZONES:
+                first += 2
+            end = first
+            while end in times:
+                end += 1
+            if first < end < len(tokens) and _dates_the_event(tokens, at, first, end):
+                kept += tokens[passed:at]
+                passed = end
+    return [*kept, *tokens[passed:]]
 
 
 def _without_titles(tokens: Sequence[Token]) -> Sequence[Token]:
@@ -116,7 +117,7 @@ def _without_venue(tokens: Sequence[Token]) -> Sequence[Token]:
 def _without_sequel(tokens: Sequence[Token]) -> Sequence[Token]:
     """出席会议并发表讲话 may end before 并."""
     for at in range(len(tokens) - 2, 2, -1):
-        if fold(tokens[at].text) in ("并", "并且") and tokens[at].tag == "c":
+        if tokens[at].tag == "c" and fold(tokens[at].text) in ("并", "并且"):
             return tokens[:at] if tokens[at - 1].tag in SUBJECTS else tokens
     return tokens
 
@@ -125,15 +126,24 @@ def _without_visit(tokens: Sequence[Token]) -> Sequence[Token]:
     """来华访问的 may go before a guest."""
     texts = [fold(token.text) for token in tokens]
     start = next((at for at, text in enumerate(texts) if text in _VISITING), len(texts))
-    if "的" in texts[start:] and start and texts[start - 1] in ("同", "与", "会见", "欢迎"):
+    if "的" in texts[start:] and start and tokens[start - 1].text in _GREETS:
         return [*tokens[:start], *tokens[texts.index("的", start) + 1 :]]
     return tokens
 
 
 def _trimmings(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     versions = [tokens]
-    for trim in (_without_times, _without_titles, _without_venue, _without_visit, _without_sequel):
-        versions += [cut for version in versions if len(cut := trim(version)) < len(version)]
+    # Each is tried only where the tag or the word that it looks for is there.
+    present = {token.tag for token in tokens} | {token.text for token in tokens}
+    for trim, signs in (
+        (_without_times, TIME_TAGS),
+        (_without_titles, ("nr",)),
+        (_without_venue, ("在",)),
+        (_without_visit, _GREETS),
+        (_without_sequel, ("c",)),
+    ):
+        if not present.isdisjoint(signs):
+            versions += [cut for version in versions if len(cut := trim(version)) < len(version)]
     return versions
 
 
@@ -159,7 +169,7 @@ def _versions(sentence: Sentence, clauses: Sequence[Clause], first: int) -> Iter
         ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
         has_aside = any(clause.is_preamble or len(clause.said) < 3 for clause in clauses[first:end])
         for kept in _trimmings(tokens):
-            if sum(len(token.text) for token in kept) <= LONGEST + 1:
+            if sum([len(token.text) for token in kept]) <= LONGEST + 1:
                 text = _written(sentence, kept)
                 is_unpaired = len(_PAIRED_SIGNS.findall(text)) % 2
                 yield Headline(

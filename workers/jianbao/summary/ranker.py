@@ -94,7 +94,8 @@ def _in_related_news(reading: Reading, terms: Ints) -> Floats:
 def _sentence_numbers(reading: Reading, pairs: Pairs) -> Floats:
     """For each sentence: the paper's two scores, its place, length, names and novelty."""
     starts, sizes = pairs.sentence_starts[:-1], np.diff(pairs.sentence_starts)
-    gains = [sentence_hmm(reading, "none"), sentence_hmm(reading, "relevance")]
+    alone = sentence_hmm(reading, "none")
+    gains = [alone, sentence_hmm(reading, "relevance") if reading.retrieved.scores.size else alone]
     standard = [(gain - gain.mean()) / (gain.std() + 1e-6) for gain in gains]
     is_new = pairs.first[pairs.at] == np.arange(len(pairs.at))
     names = np.array([len(sentence.mentions) for sentence in reading.sentences])

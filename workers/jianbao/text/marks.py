@@ -15,6 +15,7 @@ class Mark(IntEnum):
     QUESTION = 4
 
 
+_NO_MARK = Mark.NONE  # an enum's attributes are slow, and most gaps are empty
 SIGNS = {Mark.NONE: "", Mark.CAESURA: "、", Mark.COMMA: "，", Mark.STOP: "。", Mark.QUESTION: "？"}
 MARK_OF_SIGN = {
     sign: mark
@@ -33,7 +34,7 @@ _LAST_COMMA = re.compile(r"[、､，,；;：:](?=[”’」』）)\]》\"']*\Z)
 
 def mark_in(gap: str) -> Mark:
     """The strongest mark in what stands between two atoms."""
-    return max(MARK_OF_SIGN.get(sign, Mark.NONE) for sign in gap) if gap else Mark.NONE
+    return max([MARK_OF_SIGN.get(sign, _NO_MARK) for sign in gap]) if gap else _NO_MARK
 
 
 def _opens(sign: str) -> bool:
