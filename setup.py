@@ -13,13 +13,13 @@ extensions = cythonize(
             ".".join(types.relative_to(SOURCE).with_suffix("").parts),
             [str(types.with_suffix(".py"))],
             # A fused multiply-add rounds differently, and workers of any make must agree.
-            extra_compile_args=["-O2", "-g0", "-ffp-contract=off"],
+            extra_compile_args=["-O3", "-g0", "-ffp-contract=off"],
         )
         for types in sorted(SOURCE.rglob("*.pxd"))
     ],
     build_dir="build",
     include_path=[str(SOURCE)],
-    compiler_directives={"annotation_typing": False, "infer_types": True, "language_level": 3},
+    compiler_directives={"annotation_typing": False, "infer_types": True, "initializedcheck": False},
 )
 for extension in extensions:
     extension.optional = True  # cythonize does not pass this on

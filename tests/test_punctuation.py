@@ -18,7 +18,7 @@ from jianbao.punctuation.language_model import (
 )
 from jianbao.punctuation.prosody import DEFAULT_WEIGHTS
 from jianbao.punctuation.questions import is_question
-from jianbao.punctuation.triples import gap_features
+from jianbao.punctuation.triples import gap_features, word_rows
 from jianbao.stumps import Stumps
 from jianbao.text.marks import Mark
 from jianbao.training.corpus import Record
@@ -81,7 +81,8 @@ def test_forward_backward_equals_the_sum_over_all_event_sequences():
 
 def test_the_classifier_learns_marks_from_the_words_around_a_gap():
     stumps = Stumps(train_classifier(WORDS, EVENTS))
-    assert stumps.scores(gap_features(WORDS[:9])).argmax(axis=1)[:6].tolist() == [0, 2, 0, 0, 1, 3]
+    scores = stumps.scores(gap_features(word_rows(WORDS[:9])))
+    assert scores.argmax(axis=1)[:6].tolist() == [0, 2, 0, 0, 1, 3]
 
 
 def test_both_models_have_equal_weights_and_two_passes_fix_the_stops_first():

@@ -37,8 +37,10 @@ def sigmoid(log_odds: Floats) -> Floats:
 
 def occurrences(values: Ints) -> Ints:
     """For each value, how often the array has it."""
-    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return counts[kinds]
+    order = values.argsort()
+    ordered, counts = values[order], np.empty(len(values), dtype=np.intp)
+    counts[order] = ordered.searchsorted(ordered, side="right") - ordered.searchsorted(ordered)
+    return counts
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from jianbao.arrays import Keys
 
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-SHIFT = np.uint64(29)
+_MULTIPLIER, _SHIFT, _ALL_BITS = 0x9E3779B97F4A7C15, 29, 2**64 - 1
 
 
 @lru_cache(maxsize=1 << 13)
@@ -24,20 +23,29 @@ def keys_of(words: Iterable[str]) -> Keys:
 
 def character_pairs(text: str) -> Keys:
     """Of each character but the last, with the one after it."""
-    keys = np.frombuffer(text.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
-    return combine(keys[:-1], keys[1:])
+    keys = np.empty(max(len(text) - 1, 0), dtype=np.uint64)
+    key_at = keys.data
+    for at in range(len(key_at)):
+        key_at[at] = paired(ord(text[at]), ord(text[at + 1]))
+    return keys
+
+
+def paired(left: int, right: int) -> int:
+    """The key of an ordered pair."""
+    mixed = left * _MULTIPLIER & _ALL_BITS
+    return ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER & _ALL_BITS
 
 
 def combine(left: Keys, right: Keys) -> Keys:
-    """Keys of the ordered pairs."""
-    mixed = left * MULTIPLIER
-    keys: Keys = ((mixed ^ (mixed >> SHIFT)) + right) * MULTIPLIER
+    """`paired`, for arrays."""
+    mixed = left * _MULTIPLIER
+    keys: Keys = ((mixed ^ (mixed >> _SHIFT)) + right) * _MULTIPLIER
     return keys
 
 
 def shorten(keys: Keys) -> NDArray[np.uint32]:
     """Stored tables keep 32 bits. With a million rows, one lookup in 4,000 is a false hit."""
-    return (keys >> np.uint64(32)).astype(np.uint32)
+    return (keys >> 32).astype(np.uint32)
 
 
 def pack_sorted(keys: NDArray[np.uint32]) -> NDArray[np.uint8]:

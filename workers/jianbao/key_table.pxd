@@ -3,12 +3,8 @@ from libc.stdint cimport int32_t, uint32_t
 
 @cython.final
 cdef class KeyTable:
-    cdef const uint32_t[::1] _keys
-    cdef const int32_t[::1] _starts
-    cdef int _shift
+    cdef uint32_t[::1] _keys
+    cdef int32_t[::1] _starts
+    cdef Py_ssize_t _size, _shift
 
-    @cython.locals(row=Py_ssize_t)
-    cpdef Py_ssize_t row(self, uint32_t key) except -2
-
-    @cython.locals(wanted=uint32_t[::1], row_of=Py_ssize_t[::1])
-    cpdef rows(self, keys)
+    cdef void find(self, const uint32_t[::1] keys, Py_ssize_t[::1] rows, Py_ssize_t count)

@@ -1,29 +1,37 @@
+# cython: boundscheck=False, wraparound=False
 """Finds hashed keys in a sorted table. They are spread evenly, so their top bits say where."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jianbao.arrays import Ints, cells
+from jianbao.arrays import Cells, Ints, cells
 
 
 class KeyTable:
+    """A key that is not there has row -1."""
+
     def __init__(self, keys: NDArray[np.uint32]) -> None:
         bits = max(len(keys).bit_length() - 2, 1)  # a few keys to a bucket
-        self._keys, self._shift = cells(keys, np.uint32), 32 - bits
+        self._size, self._shift = len(keys), 32 - bits
+        # The highest key ends every search.
+        self._keys = cells(np.append(keys, np.uint32(2**32 - 1)), np.uint32)
         firsts = np.arange(1 << bits, dtype=np.uint32) << np.uint32(self._shift)
-        self._starts = cells(np.append(keys.searchsorted(firsts), len(keys)), np.int32)
-
-    def row(self, key: int) -> int:
-        """-1 for a key that is not there."""
-        bucket = key >> self._shift
-        for row in range(self._starts[bucket], self._starts[bucket + 1]):
-            if self._keys[row] == key:
-                return row
-        return -1
+        self._starts = cells(keys.searchsorted(firsts), np.int32)
 
     def rows(self, keys: NDArray[np.uint32]) -> Ints:
         rows = np.empty(keys.size, dtype=np.intp)
-        wanted, row_of = cells(keys.ravel(), np.uint32), cells(rows, np.intp)
-        for at in range(len(wanted)):
-            row_of[at] = self.row(wanted[at])
+        self.find(cells(keys.ravel(), np.uint32), rows.data, keys.size)
         return rows.reshape(keys.shape)
+
+    def find(self, keys: Cells, rows: Cells, count: int) -> None:
+        """Writes the rows of the first `count` keys."""
+        # The first two loops never branch, so the processor waits for many reads at once.
+        for at in range(count):
+            rows[at] = self._starts[keys[at] >> self._shift]
+        for at in range(count):
+            rows[at] += self._keys[rows[at]] < keys[at]
+        for at in range(count):
+            row = rows[at]
+            while self._keys[row] < keys[at]:
+                row += 1
+            rows[at] = row if self._keys[row] == keys[at] and row < self._size else -1

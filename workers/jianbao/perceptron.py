@@ -12,7 +12,7 @@ EMBEDDING_STEP = 1 / 64
 
 
 def bucketed(keys: Keys, buckets: int) -> NDArray[np.int32]:
-    return ((keys >> np.uint64(33)) % np.uint64(buckets)).astype(np.int32)
+    return ((keys >> 33) % buckets).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,13 @@ class Rows:
 
 
 def inputs_of(rows: Rows, weights: Arrays) -> Floats:
-    table = weights["embeddings"]
-    shared = np.broadcast_to(table[rows.context].mean(axis=0), (len(rows.numbers), table.shape[1]))
-    numbers = (rows.numbers - weights["mean"]) / weights["spread"]
-    own = table.take(rows.features.T, axis=0).sum(axis=0)
-    return np.concatenate([numbers, own, shared], axis=1, dtype=np.float32)
+    table, (size, numbers) = weights["embeddings"], rows.numbers.shape
+    shared = numbers + table.shape[1]
+    inputs = np.empty((size, shared + table.shape[1]), dtype=np.float32)
+    inputs[:, :numbers] = (rows.numbers - weights["mean"]) / weights["spread"]
+    inputs[:, numbers:shared] = np.add.reduce(table.take(rows.features.T, axis=0))
+    inputs[:, shared:] = np.add.reduce(table.take(rows.context, axis=0)) / len(rows.context)
+    return inputs
 
 
 def hidden_of(inputs: Floats, weights: Arrays) -> Floats:

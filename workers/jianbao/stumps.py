@@ -1,5 +1,7 @@
 """Boosted stumps, as in BoosTexter: each feature that is present adds its votes."""
 
+import numpy as np
+
 from jianbao.arrays import Floats, Keys, with_last_row
 from jianbao.hashing import shorten, unpack_sorted
 from jianbao.key_table import KeyTable
@@ -16,6 +18,7 @@ class Stumps:
 
     def scores(self, features: Keys) -> Floats:
         """From [examples, features] to log odds [examples, classes]."""
-        votes = self._votes.take(self._keys.rows(shorten(features.T)), axis=0).sum(axis=0)
+        rows = self._keys.rows(shorten(features.T))
+        votes = self._votes.take(rows, axis=0).sum(axis=0, dtype=np.int32)
         scores: Floats = self._prior + VOTE_STEP * votes
         return scores

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from jianbao.model_folder import ModelFolder
 from jianbao.options import TermUnit
 from jianbao.pos.dictionary import open_segmenter
-from jianbao.text.atoms import ATOM
+from jianbao.text.atoms import atom_keys, atom_spans
 from jianbao.text.marks import CLAUSE_END
 from jianbao.text.scripts import fold
 from jianbao.text.syllables import syllables
@@ -27,7 +27,7 @@ def units_of(choice: TermUnit) -> tuple[Unit, ...]:
 
 
 def term_keys(terms: Iterable[str]) -> Terms:
-    return np.fromiter((crc32(term.encode()) for term in terms), dtype=np.uint32)
+    return np.fromiter(map(crc32, map(str.encode, terms)), dtype=np.uint32)
 
 
 def pair_keys(terms: Terms) -> Terms:
@@ -51,10 +51,14 @@ class WordCutter:
         self._segmenter = open_segmenter(ModelFolder())
 
     def __call__(self, text: str) -> list[str]:
-        words = []
+        words: list[str] = []
         for clause in CLAUSE_END.split(fold(text)):
-            keys, at = ATOM.findall(clause), 0
-            for word in self._segmenter.cut(shape(keys)):
+            keys, at = atom_keys(clause, atom_spans(clause)), 0
+            cut = self._segmenter.cut(shaped := shape(keys))
+            if shaped == clause:
+                words += cut
+                continue
+            for word in cut:
                 words.append("".join(keys[at : at + len(word)]))
                 at += len(word)
         return words

@@ -7,9 +7,9 @@ from jianbao.model_folder import Arrays
 from jianbao.names import Found
 from jianbao.names.rules import corrected
 from jianbao.names.states import names_in
-from jianbao.pos.classic import observation
 from jianbao.pos.hmm import TrigramHmm
 from jianbao.text.atoms import token_spans
+from jianbao.text.words import observation
 
 NAME_HMM = "name-hmm.npz"
 
@@ -25,5 +25,5 @@ class ClassicNameFinder:
 
     def names(self, sentence: Sentence, scores: bytes | None) -> list[Found]:
         spans = token_spans(sentence.text, sentence.tokens)
-        found = self.in_words([observation(token) for token in sentence.tokens], sentence.pos)
+        found = self.in_words([*map(observation, sentence.tokens)], sentence.pos)
         return [(spans[start][0], spans[end - 1][1], kind) for start, end, kind in found]

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from jianbao.names import Found
 
+_OUTSIDE = ("plain", "prefix", "suffix")
 STATES = (
-    *("plain", "prefix", "suffix", "PER-begin", "PER-end", "PER-single"),
+    *(*_OUTSIDE, "PER-begin", "PER-end", "PER-single"),
     *(
         f"{kind}-{place}"
         for kind in ("LOC", "ORG")
@@ -37,9 +38,11 @@ def states_of(words: int, names: Sequence[Found]) -> list[str]:
 def names_in(states: Sequence[str]) -> list[Found]:
     names: list[Found] = []
     for at, state in enumerate(states):
+        if state in _OUTSIDE:
+            continue
         kind, _, place = state.partition("-")
         if place in ("middle", "end") and names and names[-1][1:] == (at, kind):
             names[-1] = (names[-1][0], at + 1, kind)
-        elif place:
+        else:
             names.append((at, at + 1, kind))
     return names

@@ -1,7 +1,6 @@
 """The classic engine's words and tags: jieba, then the trigram tagger."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from jianbao.model_folder import ModelFolder
 from jianbao.pos import Tagged
@@ -9,18 +8,10 @@ from jianbao.pos.dictionary import open_segmenter
 from jianbao.pos.hmm import TrigramHmm
 from jianbao.pos.reranker import Reranker
 from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
-from jianbao.text.marks import SIGNS, mark_in
-from jianbao.text.words import shape, shape_of_word, word_class
+from jianbao.text.words import observation, shape, word_class
 
 POS_HMM = "pos-hmm.npz"
 POS_RERANKER = "pos-reranker.npz"
-
-
-@lru_cache(maxsize=1 << 12)
-def observation(token: str) -> str:
-    """A word or a sign, as the taggers see it."""
-    shaped = shape_of_word(token)
-    return SIGNS[mark_in(shaped)] or word_class(shaped)
 
 
 def open_tagger(models: ModelFolder, kind: str) -> Callable[[Sequence[str]], list[str]]:

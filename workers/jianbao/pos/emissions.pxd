@@ -2,7 +2,11 @@ cimport cython
 from libc cimport math
 from libc.stdint cimport int32_t
 
-cdef double SPELLING_WEIGHT
+from jianbao.word_table cimport WordTable
+
+cdef double SPELLING_WEIGHT, SMALLEST_SHARE
+
+cpdef list character_clues(str word)
 
 @cython.final
 cdef class Neighbours:
@@ -24,7 +28,8 @@ cdef class Lattice:
 @cython.final
 cdef class Emissions:
     cdef bint _enriched
-    cdef dict _words, _clues
+    cdef WordTable _words, _clues
+    cdef Py_ssize_t _unknown
     cdef Neighbours _after, _before
     cdef double[::1] _tag_counts, _rare_counts
     cdef float[:, ::1] _evidence

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-
 import numpy as np
 
 from jianbao.arrays import Cells, Floats, Ints, cells
 from jianbao.model_folder import Arrays, unpack_words
+from jianbao.word_table import WordTable
 
 SPELLING_WEIGHT = 0.4
 RARE = 5
@@ -15,12 +15,13 @@ SMALLEST_SHARE = 0.002
 MOST_OPTIONS = 6
 LONGEST_SUFFIX = 2
 _CLUE_SMOOTHING = 100
+_LENGTHS = [f"L{length}" for length in range(6)]
 EDGE = 0  # the tag before and after a sentence
 
 
 def character_clues(word: str) -> list[str]:
     places = "S" if len(word) == 1 else "B" + "M" * (len(word) - 2) + "E"
-    return [f"L{min(len(word), 5)}", *[places[at] + word[at] for at in range(len(word))]]
+    return [_LENGTHS[min(len(word), 5)], *[places[at] + word[at] for at in range(len(word))]]
 
 
 def suffix_clues(word: str) -> list[str]:
@@ -62,10 +63,10 @@ class Lattice:
 
     def __init__(self, size: int) -> None:
         self.size = size + 3
-        self.words = cells(np.full(self.size, -1), np.intp)
-        self.options = cells(np.ones(self.size, np.intp), np.intp)
-        self.tags = cells(np.full((self.size, MOST_OPTIONS), EDGE), np.intp)
-        self.given_tag = cells(np.empty((self.size, MOST_OPTIONS)), np.float64)
+        self.words = np.full(self.size, -1, np.intp).data
+        self.options = np.ones(self.size, np.intp).data
+        self.tags = np.zeros((self.size, MOST_OPTIONS), np.intp).data
+        self.given_tag = np.empty((self.size, MOST_OPTIONS)).data
 
 
 class Emissions:
@@ -73,11 +74,11 @@ class Emissions:
 
     def __init__(self, arrays: Arrays, enriched: bool) -> None:
         self._enriched = enriched
-        self._words = {word: n for n, word in enumerate(unpack_words(arrays["words"]))}
-        self._clues = {clue: n for n, clue in enumerate(unpack_words(arrays["clues"]))}
+        self._words = _numbered(words := unpack_words(arrays["words"]))
+        self._clues, self._unknown = _numbered(unpack_words(arrays["clues"])), len(words)
         tags = len(arrays["trigrams"])
-        self._after = Neighbours(arrays["after"], len(self._words), tags)
-        self._before = Neighbours(arrays["before"], len(self._words), tags)
+        self._after = Neighbours(arrays["after"], len(words), tags)
+        self._before = Neighbours(arrays["before"], len(words), tags)
         tag_counts = np.bincount(arrays["after"][1], arrays["after"][3], tags)
         rare_counts = arrays["rare_counts"] + 1e-3 * (tag_counts > 0)
         self._tag_counts = cells(np.maximum(tag_counts, 1), np.float64)
@@ -86,9 +87,10 @@ class Emissions:
 
     def lattice(self, words: Sequence[str]) -> Lattice:
         lattice, tags = Lattice(len(words)), len(self._tag_counts)
-        counts = cells(np.empty(tags), np.float64)
+        counts = np.empty(tags).data
         for at, word in enumerate(words, 2):
-            number = lattice.words[at] = self._words.get(word, len(self._words))
+            number = self._words.get(word)
+            number = lattice.words[at] = self._unknown if number < 0 else number
             first, end, total = self._after.starts[number], self._after.starts[number + 1], 0.0
             for row in range(first, end):
                 total += self._after.counts[row]
@@ -129,7 +131,7 @@ class Emissions:
         """Adds SPELLING_WEIGHT to empty `counts`, in proportion to P(T | spelling)."""
         tags, known, total = len(counts), 0, 0.0
         for clue in character_clues(word) if self._enriched else suffix_clues(word):
-            if (row := self._clues.get(clue, -1)) >= 0:
+            if (row := self._clues.get(clue)) >= 0:
                 known += 1
                 for tag in range(tags):
                     counts[tag] += self._evidence[row, tag]
@@ -140,6 +142,10 @@ class Emissions:
             total += counts[tag]
         for tag in range(tags):
             counts[tag] *= SPELLING_WEIGHT / total
+
+
+def _numbered(words: Sequence[str]) -> WordTable:
+    return WordTable({word: number for number, word in enumerate(words)})
 
 
 def _evidence(clue_counts: Ints, rare_counts: Floats, enriched: bool) -> Floats:

@@ -43,8 +43,8 @@ class TrigramHmm:
     def viterbi(self, words: Sequence[str]) -> list[str]:
         lattice = self.emissions.lattice(words)
         shape = (lattice.size, MOST_OPTIONS, MOST_OPTIONS)
-        scores = cells(np.full(shape, _IMPOSSIBLE), np.float64)
-        sources = cells(np.zeros(shape, np.intp), np.intp)
+        scores = np.full(shape, _IMPOSSIBLE).data
+        sources = np.zeros(shape, np.intp).data
         scores[1, 0, 0], top, beam = 0, 0.0, BEAM
         for at in range(2, lattice.size):
             floor, top = top - beam, _IMPOSSIBLE

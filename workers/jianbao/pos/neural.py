@@ -7,8 +7,9 @@ from jianbao.neural.layout import PKU_TAGS
 from jianbao.neural.network import head_costs
 from jianbao.neural.spans import cheapest_spans
 from jianbao.pos import Tagged
-from jianbao.pos.classic import observation, open_tagger
+from jianbao.pos.classic import open_tagger
 from jianbao.text.atoms import NAME_DOTS, atom_keys, atom_spans, gaps_after
+from jianbao.text.words import observation
 
 # The trigram tagger knows which tags each word has had. Its choice gains these log odds.
 _CLASSIC_VOTE = 1.6

@@ -13,7 +13,7 @@ from jianbao.options import Options
 from jianbao.pos.dictionary import open_segmenter
 from jianbao.punctuation import Prediction
 from jianbao.punctuation.language_model import EVENTS, HiddenEventModel, forward_backward
-from jianbao.punctuation.triples import gap_features
+from jianbao.punctuation.triples import gap_features, word_rows
 from jianbao.stumps import Stumps
 from jianbao.text.marks import Mark
 from jianbao.text.words import shape, word_class
@@ -47,7 +47,7 @@ class ClassicPunctuator:
         return forward_backward(weights * allowed[:, None, :])
 
     def by_classifier(self, words: Sequence[str], allowed: Floats) -> Floats:
-        return softmax(self._classifier.scores(gap_features(words)) + np.log(allowed))
+        return softmax(self._classifier.scores(gap_features(word_rows(words))) + np.log(allowed))
 
     def joint(self, words: Sequence[str], allowed: Floats) -> Floats:
         """The posterior of all events at once."""

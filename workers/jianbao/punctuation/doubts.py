@@ -33,9 +33,11 @@ def gap_doubts(
 ) -> NDArray[np.uint8]:
     """[gaps, 2]. Marks that came in are trusted."""
     doubts = np.empty((len(marks), 2), dtype=np.uint8)
-    doubts[:, 0] = np.rint(255 * np.vecdot(_HARM.take(bytearray(marks), axis=0), posterior))
+    doubts[:, 0] = np.rint(
+        255 * np.vecdot(_HARM.take(np.frombuffer(bytes(marks), np.uint8), axis=0), posterior)
+    )
     doubts[:, 1] = np.rint(255 * (posterior[:, Mark.STOP] + posterior[:, Mark.QUESTION]))
-    doubts[np.flatnonzero(bytearray(given))] = tuple(_TRUSTED)
+    doubts[np.frombuffer(bytes(given), np.uint8) > 0] = tuple(_TRUSTED)
     return doubts
 
 

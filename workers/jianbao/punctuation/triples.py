@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jianbao.arrays import Keys
-from jianbao.hashing import combine, keys_of
+from jianbao import hashing
+from jianbao.arrays import Keys, cells
 
 _REACH = 3
 # Offsets from the word before the gap, in rows of words, first and last characters, and lengths.
@@ -18,37 +18,29 @@ _TEMPLATES = (
     *([(_WORD, offset), (_WORD, offset + 1), (_WORD, offset + 2)] for offset in (-1, 0, -2, 1)),
 )  # fmt: skip
 TEMPLATES = len(_TEMPLATES)
-# The first part of every template, then the second of those that have one, and so on.
-_PARTS = [
-    np.array([(n, *parts[at]) for n, parts in enumerate(_TEMPLATES) if at < len(parts)]).T
-    for at in range(max(map(len, _TEMPLATES)))
-]
+# Each template's rows and offsets, then a row of -1.
+_PARTS = cells([[*parts, *[(-1, 0)] * (5 - len(parts))] for parts in _TEMPLATES], np.intp)
 
 
 def word_rows(words: Sequence[str]) -> Keys:
     rows = np.zeros((4, len(words) + 2 * _REACH), dtype=np.uint64)
-    inner = rows[:, _REACH:-_REACH]
-    inner[_WORD] = keys_of(words)
-    inner[_FIRST], inner[_LAST] = [ord(w[0]) for w in words], [ord(w[-1]) for w in words]
-    inner[_LENGTH] = [min(len(word), 4) for word in words]
+    cell = rows.data
+    for at, word in enumerate(words, _REACH):
+        cell[_WORD, at], cell[_LENGTH, at] = hashing.key_of(word), min(len(word), 4)
+        cell[_FIRST, at], cell[_LAST, at] = ord(word[0]), ord(word[-1])
     return rows
 
 
-def gap_feature(rows: Keys, template: int) -> Keys:
+def gap_features(rows: Keys, templates: Sequence[int] = range(TEMPLATES)) -> Keys:
+    """[gaps, templates]"""
     gaps = rows.shape[1] - 2 * _REACH
-    feature = np.full(gaps, template + 1, dtype=np.uint64)
-    for row, offset in _TEMPLATES[template]:
-        feature = combine(feature, rows[row, _REACH + offset : _REACH + offset + gaps])
-    return feature
-
-
-def gap_features(words: Sequence[str]) -> Keys:
-    """[gaps, templates], each as `gap_feature` gives it, but all at once."""
-    rows = word_rows(words)
-    features = np.arange(1, TEMPLATES + 1, dtype=np.uint64).repeat(len(words))
-    features = features.reshape(TEMPLATES, -1)
-    gaps = np.arange(_REACH, _REACH + len(words))
-    for templates, row, offset in _PARTS:
-        parts = rows.take((row * rows.shape[1] + offset)[:, None] + gaps)
-        features[templates] = combine(features[templates], parts)
+    features = np.empty((len(templates), gaps), dtype=np.uint64)
+    cell, feature = rows.data, features.data
+    for column, template in enumerate(templates):
+        for gap in range(gaps):
+            key, part = template + 1, 0
+            while (row := _PARTS[template, part, 0]) >= 0:
+                key = hashing.paired(key, cell[row, _REACH + gap + _PARTS[template, part, 1]])
+                part += 1
+            feature[column, gap] = key
     return features.T

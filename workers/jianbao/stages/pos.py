@@ -26,13 +26,16 @@ _OWN_WORD_TAG = "nz"
 
 def _with_words(sentence: Sentence, words: Iterable[Tagged]) -> Sentence:
     """Whatever lies between the words is punctuation."""
-    text, tokens, at = sentence.text, [], 0
+    text, tokens, tags, at = sentence.text, [], [], 0
     for start, end, tag in (*words, (len(text), len(text), "")):
-        if at < start:
-            tokens += [(sign[0], "w") for sign in _SIGN.finditer(text, at, start)]
-        tokens += [(piece, tag) for piece in text[start:end].split()]
+        for sign in _SIGN.finditer(text, at, start) if at < start else ():
+            tokens.append(sign[0])
+            tags.append("w")
+        for piece in text[start:end].split():
+            tokens.append(piece)
+            tags.append(tag)
         at = end
-    return replace(sentence, tokens=[t for t, _ in tokens], pos=[tag for _, tag in tokens])
+    return replace(sentence, tokens=tokens, pos=tags)
 
 
 def _in_atoms(sentence: Sentence) -> Sentence:

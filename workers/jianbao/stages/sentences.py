@@ -6,9 +6,10 @@ pause or a close. So the windows, and the marks, do not depend on how the text w
 
 import logging
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from msgspec import Struct
@@ -22,10 +23,10 @@ from jianbao.options import Options
 from jianbao.punctuation import UNDECIDED, Prediction, Punctuator
 from jianbao.punctuation.decision import choose_marks, closing_mark, deference, open_gaps
 from jianbao.punctuation.doubts import gap_doubts
-from jianbao.punctuation.prosody import Cues, Prosody
+from jianbao.punctuation.prosody import Prosody
 from jianbao.stages.tape import Tape
 from jianbao.stories.cues import edges_in, gaps_inside
-from jianbao.text.atoms import ATOM, HAN, Span, atom_keys, gaps_after, spoken
+from jianbao.text.atoms import HAN, Span, atom_keys, atom_spans, gaps_after, spoken
 from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
 from jianbao.text.words import shape
 
@@ -83,19 +84,17 @@ class _Window:
 def _next_window(tape: Tape, start: int, end: int, closing: bool) -> _Window | None:
     if end - start <= WINDOW + 1 and not closing:
         return None
-    text, spans, size = tape.read(start, end), [], 0
-    for atom in ATOM.finditer(text):
-        spans.append(atom.span())
-        size += len(atom[0])
-        # The last atom may still grow, and with it the gap before it.
-        if size > WINDOW + 1 and len(spans) >= _FEWEST_ATOMS + 2:
-            text, spans, closing = text[: spans[-2][0]], spans[:-2], False
-            break
-    else:
+    text = tape.read(start, end)
+    spans = atom_spans(text, WINDOW + 2)
+    sizes = [*accumulate([b - a for a, b in spans])]
+    # The last atom may still grow, and with it the gap before it.
+    count = max(bisect_right(sizes, WINDOW + 1) - 1, _FEWEST_ATOMS)
+    if len(spans) < count + 2:
         if not (closing and spans):
             return None
-        if len(spans) > WINDOW:
-            text, spans, closing = text[: spans[WINDOW][0]], spans[:WINDOW], False
+        count = WINDOW
+    if len(spans) > count:
+        text, spans, closing = text[: spans[count][0]], spans[:count], False
     placed = [(start + a, start + b) for a, b in spans]
     return _Window(placed, atom_keys(text, spans), gaps_after(text, spans), closing)
 

@@ -58,7 +58,7 @@ class Timing(Struct, array_like=True):
         ended = self.end if self.end is not None or not self.is_word else self.start
         if ended is None or following.start is None:
             return None
-        return round(max(following.start - ended, 0), 3)
+        return round(following.start - ended, 3) if following.start > ended else 0
 
 
 def _timed_words(text: str, words: list[Word]) -> Iterator[Timing]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -27,7 +27,7 @@ _WHEN = (
     rf"|这[几两]天|[上下中]午|[早晚][上间]|凌晨|傍晚|晚|(?:[上本]?周|星期)[一二三四五六日天]|本[月周]|目前|眼下|许"
 )
 _DATE_LINE = re.compile(f"(?:{_WHEN})+")
-LEAD_IN = re.compile(
+_LEAD_IN = re.compile(
     r"(?:(?:下面|接下来|以下|首先|现在|再|先|最后|继续|好)(?:我们|让我们|请|一起|再|继续|就)*"
     r"(?:来看|来关注|关注|请看|看|为您|来了解|来听|连线).*"
     r"|(?:我们)?(?:来看|来关注|请看).*|(?:本台|央视|新华社)(?:刚刚收到的)?(?:消息|报道|讯)"
@@ -77,21 +77,17 @@ class Token(Struct, frozen=True, gc=False):
     end: int
 
 
-@dataclass(frozen=True)
 class Clause:
     """`said` is its folded, spoken characters. Its tokens end with its mark."""
 
-    tokens: Sequence[Token]
-    said: str
-
-    @cached_property
-    def words(self) -> list[Token]:
-        return [token for token in self.tokens if token.tag != "w"] or [*self.tokens]
-
-    @cached_property
-    def is_preamble(self) -> bool:
-        """A date line, an anchor's lead-in or a bare link, which the rest does not need."""
-        return any(kind.fullmatch(self.said) for kind in (_DATE_LINE, LEAD_IN, _LINK))
+    def __init__(self, tokens: Sequence[Token], said: str) -> None:
+        self.tokens, self.said = tokens, said
+        self.words = [token for token in tokens if token.tag != "w"] or [*tokens]
+        self.is_lead_in = bool(_LEAD_IN.fullmatch(said))
+        # A date line, an anchor's lead-in or a bare link, which the rest does not need.
+        self.is_preamble = self.is_lead_in or bool(
+            _DATE_LINE.fullmatch(said) or _LINK.fullmatch(said)
+        )
 
     @cached_property
     def has_subject(self) -> bool:
@@ -124,23 +120,29 @@ class Clause:
 
 def clauses_of(sentence: Sentence) -> list[Clause]:
     """A quotation or a bracket is never parted."""
-    spans = token_spans(sentence.text, sentence.tokens)
-    groups: list[list[Token]] = [[]]
-    depth, has_speech = 0, False
-    for text, tag, span in zip(sentence.tokens, sentence.pos, spans, strict=True):
-        groups[-1].append(Token(text, tag, *span))
-        depth = max(depth + _DEPTH.get(text, 0), 0)
-        has_speech = has_speech or tag != "w"
-        if text in _SEPARATORS and not depth and has_speech:
-            groups.append([])
+    starts, ends = zip(*token_spans(sentence.text, sentence.tokens), strict=True)
+    tokens = [*map(Token, sentence.tokens, sentence.pos, starts, ends)]
+    edges, depth, has_speech = [0], 0, False
+    for count, token in enumerate(tokens, 1):
+        has_speech = has_speech or token.tag != "w"
+        if token.text in _DEPTH:
+            depth = max(depth + _DEPTH[token.text], 0)
+        elif token.text in _SEPARATORS and not depth and has_speech:
+            edges.append(count)
             has_speech = False
-    if not has_speech and len(groups) > 1:
-        groups[-2:] = [groups[-2] + groups[-1]]
-    return [Clause(group, fold(spoken("".join(t.text for t in group)))) for group in groups]
+    if not has_speech and len(edges) > 1:
+        edges.pop()
+    return [
+        Clause(tokens[start:end], fold(spoken("".join(sentence.tokens[start:end]))))
+        for start, end in pairwise([*edges, len(tokens)])
+    ]
 
 
 def preamble_length(clauses: Sequence[Clause]) -> int:
-    return next((at for at, clause in enumerate(clauses) if not clause.is_preamble), len(clauses))
+    length = 0
+    while length < len(clauses) and clauses[length].is_preamble:
+        length += 1
+    return length
 
 
 def may_end_after(clauses: Sequence[Clause], count: int) -> bool:

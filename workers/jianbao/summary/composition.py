@@ -54,6 +54,7 @@ class Composer:
         self._sentences = np.array([extract.sentence for extract in extracts])
         self._sizes = np.array([len(extract.said) for extract in extracts])
         self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
+        self._lasts = self._starts + self._sizes - 1
         placed = zip(extracts, self._starts.tolist(), strict=True)
         soundness = np.array([_soundness(extract, start, doubts) for extract, start in placed])
         forms = np.array([_appeal(extract) for extract in extracts])
@@ -65,17 +66,18 @@ class Composer:
         self._shares = 1 / occurrences(owners * len(pairs.keys) + pairs.at)
 
     def _gains(self, remaining: Floats) -> Floats:
-        before = np.append(0, np.cumsum(remaining[self._worth.pairs.at] * self._shares))
-        worth = before[self._starts + self._sizes - 1] - before[self._starts]
+        before = np.zeros(len(self._shares) + 1)
+        np.add.accumulate(remaining.take(self._worth.pairs.at) * self._shares, out=before[1:])
+        worth = before.take(self._lasts) - before.take(self._starts)
         gains: Floats = (worth + 1e-6) * self._appeal
         return gains
 
-    def _completed(self, first: int) -> tuple[float, list[Extract]]:
+    def _completed(self, first: int, gains: Floats) -> tuple[float, list[Extract]]:
         """Adds the extract that says most for its length, while there is room."""
         remaining, room = self._values.copy(), self._length.characters
         chosen: list[Extract] = []
         free, supported = self._appeal > 0, ~self._leans
-        total, best, gains = 0.0, first, self._gains(remaining)
+        total, best = 0.0, first
         while True:
             extract, start = self._extracts[best], self._starts[best]
             free[best] = False
@@ -101,15 +103,16 @@ class Composer:
                 return total, chosen
 
     def best(self) -> list[Extract]:
-        gains = self._gains(self._values)
-        gains *= (self._sizes <= self._length.characters) & ~self._leans
+        alone = self._gains(self._values)
+        gains = alone * ((self._sizes <= self._length.characters) & ~self._leans)
         tried = {
             first: None
             for merits in (gains, gains / (self._sizes + _CHARACTERS_FOR_A_CUT))
             for first in np.argsort(-merits, kind="stable")[:OPENINGS_TRIED].tolist()
             if merits[first] > 0
         }
-        return max(map(self._completed, tried), key=lambda found: found[0], default=(0, []))[1]
+        summaries = (self._completed(first, alone) for first in tried)
+        return max(summaries, key=lambda found: found[0], default=(0, []))[1]
 
 
 def compose(

@@ -1,13 +1,13 @@
 """The pieces that a summary is made of: whole sentences, or whole clauses of one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
 from jianbao.messages import Sentence
 from jianbao.summary.clauses import (
-    LEAD_IN,
     POINTS_BACK,
     SETTING,
     Clause,
@@ -22,7 +22,7 @@ from jianbao.text.scripts import fold
 _NOUNS = ("n", "nr", "ns", "nt", "nz", "j")
 
 
-class Extract(Struct, frozen=True):
+class Extract(Struct, frozen=True, dict=True):
     """`skipped` counts the sentence's spoken characters before it.
 
     One that `points_back` needs the sentence before it. One that `starts_late` leaves out more
@@ -39,6 +39,10 @@ class Extract(Struct, frozen=True):
     ends_well: bool = True
     points_back: bool = False
     is_lead_in: bool = False
+
+    @cached_property
+    def pairs(self) -> set[tuple[str, str]]:
+        return set(pairwise(self.said))
 
 
 def _points_back(clauses: Sequence[Clause]) -> bool:
@@ -62,7 +66,7 @@ def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: r
         ends_sentence=span.stop == len(clauses),
         ends_well=not kept[-1].breaks_off and any(clause.stands for clause in kept),
         points_back=number > 0 and _points_back(kept),
-        is_lead_in=all(c.is_preamble for c in kept) or any(LEAD_IN.fullmatch(c.said) for c in kept),
+        is_lead_in=all(c.is_preamble for c in kept) or any(c.is_lead_in for c in kept),
     )
 
 

@@ -1,6 +1,6 @@
 """The words and names that tell a story from the others."""
 
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 
@@ -18,8 +18,7 @@ _IDF_RANGE = (2.3, 7.0)
 
 
 def keywords(reading: Reading, words: WordList) -> list[str]:
-    weights: Counter[str] = Counter()
-    counts: Counter[str] = Counter()
+    weights: dict[str, list[int]] = defaultdict(list)
     shown: dict[str, str] = {}
     listed: set[str] = set()
     for number, sentence in enumerate(reading.sentences):
@@ -35,16 +34,15 @@ def keywords(reading: Reading, words: WordList) -> list[str]:
         for text, weight in found:
             if len(key := fold(text)) > 1 and not is_number(key):
                 shown.setdefault(key, text)
-                counts[key] += 1
-                weights[key] += round(10 * weight * (2 if number == 0 else 1))
+                weights[key].append(round(10 * weight * (2 if number == 0 else 1)))
     idf = np.minimum(reading.snapshot.idf("words", term_keys(shown)), _IDF_RANGE[1])
     scores = {
-        key: (rarity - _IDF_RANGE[0] / 2) * weights[key] / counts[key] ** 0.3
+        key: (rarity - _IDF_RANGE[0] / 2) * sum(weights[key]) / len(weights[key]) ** 0.3
         for key, rarity in zip(shown, idf.tolist(), strict=True)
-        if rarity >= _IDF_RANGE[0] and not any(key in word and key != word for word in listed)
+        if rarity >= _IDF_RANGE[0] and not (listed and any(key in w and key != w for w in listed))
     }
     best: list[str] = []
-    for key in sorted(scores, key=lambda key: -scores[key]):
+    for key in sorted(scores, key=scores.__getitem__, reverse=True):
         if len(best) < MOST_KEYWORDS and not any(key in other or other in key for other in best):
             best.append(key)
     return [shown[key] for key in best]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from math import ceil
 
 import numpy as np
@@ -40,9 +39,8 @@ def length_for(options: Options, story_characters: int) -> Length:
 
 def repeats(extract: Extract, chosen: Sequence[Extract]) -> bool:
     """Whether most of it has been said by one of the chosen, or the other way round."""
-    pairs = set(pairwise(extract.said))
     for other in chosen:
-        theirs = set(pairwise(other.said))
+        pairs, theirs = extract.pairs, other.pairs
         fewer = max(min(len(pairs), len(theirs)), 0.6 * max(len(pairs), len(theirs)))
         if extract.said == other.said or len(pairs & theirs) > NEAR_REPEAT * fewer:
             return True

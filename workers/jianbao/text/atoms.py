@@ -29,15 +29,38 @@ Span = tuple[int, int]
 
 def spoken(text: str) -> str:
     """The letters and digits alone: what every limit and promise counts."""
-    return "".join(filter(str.isalnum, text))
+    return text if text.isalnum() else "".join([each for each in text if each.isalnum()])
 
 
 def is_han(text: str) -> bool:
-    return _HAN.match(text) is not None
+    return (bool(text) and _is_common_han(text, 0)) or _HAN.match(text) is not None
 
 
-def atom_spans(text: str) -> list[Span]:
-    return [found.span() for found in ATOM.finditer(text)]
+def is_all_han(text: str) -> bool:
+    """Whether each character is plainly an atom. False may be wrong."""
+    at = 0
+    while at < len(text) and _is_common_han(text, at):
+        at += 1
+    return at == len(text)
+
+
+def _is_common_han(text: str, at: int) -> bool:
+    """Nearly all speech is, and this is far quicker than a pattern."""
+    return 0x4E00 <= ord(text[at]) <= 0x9FA5
+
+
+def atom_spans(text: str, most: int = -1) -> list[Span]:
+    spans: list[Span] = []
+    at = 0
+    while at < len(text) and len(spans) != most:
+        if _is_common_han(text, at):
+            start, at = at, at + 1
+        elif found := ATOM.search(text, at):
+            start, at = found.span()
+        else:
+            break
+        spans.append((start, at))
+    return spans
 
 
 def atom_keys(text: str, spans: list[Span]) -> list[str]:
@@ -48,8 +71,8 @@ def atom_keys(text: str, spans: list[Span]) -> list[str]:
 
 def gaps_after(text: str, spans: list[Span]) -> list[str]:
     """What stands between each atom and the next one, or the end."""
-    starts = [start for start, _ in spans[1:]] + [len(text)]
-    return [text[end:start] for (_, end), start in zip(spans, starts, strict=False)]
+    last = len(spans) - 1
+    return [text[spans[n][1] : spans[n + 1][0] if n < last else len(text)] for n in range(last + 1)]
 
 
 def token_spans(text: str, tokens: Sequence[str]) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Finds words that no dictionary has, with jieba's character model: an HMM over places in a word."""
+"""Finds words that no dictionary has, with jieba's HMM over a character's place in a word."""
 
 import re
 import warnings
@@ -42,7 +42,7 @@ def guess_words(characters: str) -> list[str]:
 
 def _viterbi(run: str) -> list[str]:
     size, places = len(run), len(_STARTS)
-    scores = cells(np.empty((size, places)), np.float64)
+    scores = np.empty((size, places)).data
     sources = bytearray(size * places)
     for at in range(size):
         for place in range(places):

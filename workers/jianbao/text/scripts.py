@@ -1,8 +1,12 @@
 """The normalized copy that models see: Simplified, narrow and lower-case."""
 
+import sys
 import unicodedata
 
 import opencc
+
+# 1 for each character that has been seen to fold to itself, as nearly all do.
+_STAYS = bytearray(sys.maxunicode + 1)
 
 
 class _Folding(dict[int, str]):
@@ -17,7 +21,7 @@ class _Folding(dict[int, str]):
             plain = unicodedata.normalize("NFKC", character).lower()
             if len(plain) == 1:
                 folded = plain if plain.isascii() else self._simplifier.convert(plain)
-        self[code] = folded
+        self[code], _STAYS[code] = folded, folded == character
         return folded
 
 
@@ -26,4 +30,8 @@ _FOLDING = _Folding()
 
 def fold(text: str) -> str:
     """A copy of the same length that is the same for either script, width and case."""
-    return text.translate(_FOLDING)
+    for character in text:
+        code = ord(character)
+        if not _STAYS[code]:
+            return text.translate(_FOLDING)
+    return text

@@ -1,6 +1,7 @@
 """Finds text that nobody said: sound notes, invented credits and loops. In doubt, it finds none."""
 
 import re
+from itertools import pairwise
 
 from jianbao.text.atoms import spoken
 from jianbao.text.numbers import NUMERALS
@@ -61,6 +62,8 @@ _ONLY_A_NUMBER = re.compile(rf"[\W\d{NUMERALS}]+")
 
 
 def sound_notes(text: str) -> list[Unsaid]:
+    if text.isalnum():
+        return []
     return [(*note.span(), "sound") for note in _NOTE.finditer(fold(text))]
 
 
@@ -97,6 +100,9 @@ def rounds_of_a_loop(lines: list[str]) -> int:
 
 def loops_in(text: str) -> list[Unsaid]:
     """All but the first time round."""
+    # In a loop, some pair of characters comes again and again.
+    if len(text) < _SHORTEST_LOOP or len(text) - len({*pairwise(text)}) < LOOP_REPEATS:
+        return []
     return [
         (loop.end(1), loop.end(), "loop")
         for loop in _LOOP.finditer(text)

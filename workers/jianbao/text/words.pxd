@@ -1,12 +1,25 @@
 cimport cython
+from libc cimport math
 
-cdef object _ABSENT
-cdef frozenset _ANY_NUMERAL, _OPENS_NUMBER
+from jianbao.word_table cimport WordTable
+
+cdef str _NUMERALS, _OPENS_NUMBER
+cdef int _LAST_NARROW
+
+cpdef str shape_of_word(str word)
+
+@cython.locals(shaped=str)
+cpdef str observation(str token)
+
+cdef str _shape(str key)
+
+@cython.locals(numerals=int)
+cpdef str word_class(str shaped)
 
 cdef class Segmenter:
     cdef frozenset _surnames, _common
     cdef double _unknown
-    cdef dict _known
+    cdef WordTable _counts
 
     @cython.locals(start=Py_ssize_t, singles=Py_ssize_t, end=Py_ssize_t)
     cpdef list cut(self, str shaped)

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from jianbao.arrays import cells
-from jianbao.text.atoms import ATOM, is_han
+from jianbao.text.atoms import ATOM, is_all_han, is_han
+from jianbao.text.marks import SIGNS, mark_in
 from jianbao.text.new_words import guess_words
 from jianbao.text.numbers import NUMERALS
 from jianbao.text.scripts import fold
+from jianbao.word_table import WordTable
 
 _DIGIT = "[零〇一二三四五六七八九]"
 _SPELLED = re.compile(
@@ -23,31 +24,42 @@ _CLASSES = (
     (re.compile(f"[百千万]分之[{NUMERALS}点]+"), "%"),
     (re.compile(f"[{NUMERALS}][{NUMERALS}点]*[{NUMERALS}]"), "0"),
 )
-_ANY_NUMERAL = frozenset(NUMERALS)
-_OPENS_NUMBER = _ANY_NUMERAL | {"第", "0"}
-_ABSENT = math.inf
+_NUMERALS, _OPENS_NUMBER = NUMERALS, f"{NUMERALS}第0"
+_LAST_NARROW = 0x3000
 
 
 def shape(keys: Sequence[str]) -> str:
     """One character for each atom: itself, or the kind of number or Latin word that it is."""
-    return "".join([
-        key if len(key) == 1 and key > "\u3000" else "%" if key[-1] == "%" else
-        "0" if key[0].isdigit() else "a"
-        for key in keys
-    ])  # fmt: skip
+    return "".join([_shape(key) for key in keys])
+
+
+def _shape(key: str) -> str:
+    if len(key) == 1 and ord(key[0]) > _LAST_NARROW:
+        return key
+    return "%" if key[-1] == "%" else "0" if key[0].isdigit() else "a"
 
 
 def shape_of_word(word: str) -> str:
     """A mark has no atoms, and stands for itself."""
-    return shape(ATOM.findall(fold(word))) or word
+    folded = fold(word)
+    return folded if is_all_han(folded) else shape(ATOM.findall(folded)) or word
 
 
 def word_class(shaped: str) -> str:
     """The same for a number in digits and spelled out."""
-    if len(shaped) > 1 and not _ANY_NUMERAL.isdisjoint(shaped):
+    numerals = 0
+    for character in shaped:
+        numerals += character in _NUMERALS
+    if numerals > 1 or (numerals and "分之" in shaped):
         for number, name in _CLASSES:
             shaped = number.sub(name, shaped)
     return shaped
+
+
+def observation(token: str) -> str:
+    """A word or a sign, as the taggers see it."""
+    shaped = shape_of_word(token)
+    return word_class(shaped) if shaped.isalnum() else SIGNS[mark_in(shaped)] or word_class(shaped)
 
 
 class Segmenter:
@@ -56,11 +68,8 @@ class Segmenter:
         self._surnames = frozenset(surnames)
         self._common = frozenset([word for word, n in counts.items() if n > total / 10_000])
         self._unknown = -math.log(max(total, 1))
-        # Log probabilities, and None for what only begins a word.
-        self._known: dict[str, float | None] = {
-            word[:end]: None for word in counts for end in range(1, len(word))
-        }
-        self._known |= {word: math.log(n) + self._unknown for word, n in counts.items()}
+        beginnings = {word[:end]: 0 for word in counts for end in range(1, len(word))}
+        self._counts = WordTable(beginnings | dict(counts))
 
     def cut(self, shaped: str) -> list[str]:
         ends, size = self._likeliest(shaped), len(shaped)
@@ -82,15 +91,14 @@ class Segmenter:
     def _likeliest(self, shaped: str) -> list[int]:
         """For each place, the end of the first word on the best route from there."""
         size = len(shaped)
-        ends, scores = [0] * size, cells(np.zeros(size + 1), np.float64)
+        ends, scores = [0] * size, np.zeros(size + 1).data
         for start in range(size - 1, -1, -1):
             best, best_end = self._unknown + scores[start + 1], 0
             for end in range(start + 1, size + 1):
-                known = self._known.get(shaped[start:end], _ABSENT)
-                if known is _ABSENT:
+                if (count := self._counts.get_part(shaped, start, end)) < 0:
                     break
-                if known is not None:
-                    score = float(known) + scores[end]
+                if count:
+                    score = math.log(count) + self._unknown + scores[end]
                     if not best_end or score >= best:
                         best, best_end = score, end
             scores[start], ends[start] = best, best_end or start + 1
@@ -98,7 +106,7 @@ class Segmenter:
 
     def _new_words(self, singles: str) -> list[str]:
         """Joins what the dictionary left in single characters."""
-        if len(singles) <= 1 or self._known.get(singles) is not None:
+        if len(singles) <= 1 or self._counts.get(singles) > 0:
             return list(singles)
         words: list[str] = []
         for word in guess_words(singles):

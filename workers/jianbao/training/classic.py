@@ -19,7 +19,8 @@ from jianbao.pos.classic import POS_HMM, POS_RERANKER
 from jianbao.pos.dictionary import DICTIONARY, open_segmenter
 from jianbao.punctuation.classic import MARK_LM, MARK_STUMPS, ClassicPunctuator
 from jianbao.punctuation.prosody import PROSODY
-from jianbao.stories.seams import SEAM_MODEL, SUBJECTS, Subjects
+from jianbao.stories.cohesion import Subjects
+from jianbao.stories.seams import SEAM_MODEL, SUBJECTS
 from jianbao.summary.ranker import RANKER
 from jianbao.text.marks import CLAUSE_END
 from jianbao.training import marks, ranker, seams, taggers

@@ -10,7 +10,7 @@ from jianbao.arrays import Ints
 from jianbao.hashing import keys_of
 from jianbao.model_folder import Arrays
 from jianbao.punctuation.language_model import EVENT_KEYS, EVENTS
-from jianbao.punctuation.triples import TEMPLATES, gap_feature, word_rows
+from jianbao.punctuation.triples import TEMPLATES, gap_features, word_rows
 from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
 from jianbao.text.marks import Mark, mark_in
 from jianbao.text.words import Segmenter, shape, word_class
@@ -56,4 +56,4 @@ def train_language_model(words: list[str], events: Ints) -> Arrays:
 
 def train_classifier(words: list[str], events: Ints) -> Arrays:
     rows = word_rows(words)
-    return boost((gap_feature(rows, template) for template in range(TEMPLATES)), events, EVENTS)
+    return boost((gap_features(rows, [n])[:, 0] for n in range(TEMPLATES)), events, EVENTS)

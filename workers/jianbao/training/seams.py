@@ -11,13 +11,12 @@ from scipy.sparse.linalg import svds
 from jianbao.hashing import character_pairs, pack_sorted, shorten
 from jianbao.model_folder import Arrays
 from jianbao.perceptron import Rows
+from jianbao.stories.cohesion import UNSEEN_RARITY, Subjects
 from jianbao.stories.seams import (
     BUCKETS,
     LEFT,
     RIGHT,
-    UNSEEN_RARITY,
     Sides,
-    Subjects,
     plain,
     seam_row,
 )

@@ -9,10 +9,9 @@ from typing import Literal
 import numpy as np
 
 from jianbao.names import Found
-from jianbao.pos.classic import observation
 from jianbao.punctuation.classic import ClassicPunctuator, given_stops
 from jianbao.text.marks import SIGNS, Mark, mark_in
-from jianbao.text.words import Segmenter
+from jianbao.text.words import Segmenter, observation
 from jianbao.training.corpus import Record
 
 MarkCondition = Literal["true", "predicted", "none", "union"]
