@@ -19,7 +19,11 @@ extensions = cythonize(
     ],
     build_dir="build",
     include_path=[str(SOURCE)],
-    compiler_directives={"annotation_typing": False, "infer_types": True, "initializedcheck": False},
+    compiler_directives={
+        "annotation_typing": False,
+        "infer_types": True,
+        "initializedcheck": False,
+    },
 )
 for extension in extensions:
     extension.optional = True  # cythonize does not pass this on

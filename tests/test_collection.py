@@ -36,6 +36,15 @@ def test_equation_1_by_hand():
     assert found[1, 0] < found[0, 0]
 
 
+def test_equation_1_for_a_query_whose_likelihood_no_float_holds():
+    snapshot = collection_of(TEXTS).snapshot()
+    query = term_keys(["大桥", "通车", "维修", "大桥"] * 200)
+    expected = [
+        np.log(components(snapshot, "words", query, n) @ M).sum() for n in range(len(TEXTS))
+    ]
+    assert query_likelihoods(snapshot, "words", [query], M)[0] == pytest.approx(expected, rel=1e-5)
+
+
 def test_retrieval_is_the_same_from_the_cache_and_however_the_index_was_built():
     texts, query = TEXTS * 9, {"words": [term_keys(["大桥", "维修"])]}
     at_once = Collection(Options())

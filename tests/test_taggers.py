@@ -45,11 +45,20 @@ def test_context_and_spelling_decide_tags(enriched):
     assert hmm.viterbi(["他", "去", "石桥市"])[-1] == "ns"
 
 
+def score_of(hmm, words, last_tag):
+    (score,) = (score for score, tags in hmm.n_best(words, 20) if tags == ["r", "v", last_tag])
+    return score
+
+
 def test_only_the_enriched_emission_looks_at_the_next_tag():
     for enriched in (False, True):
         hmm = TrigramHmm(train_pos(CORPUS), enriched)
-        (before,) = (b for tag, _, b in hmm.emissions.options("研究") if hmm.tags[tag] == "v")
-        assert (before[hmm.tags.index("n")] > before[hmm.tags.index("ns")]) == enriched
+        ratios = [
+            score_of(hmm, ["他", "研究", noun], tag) - score_of(hmm, ["他", "去", noun], tag)
+            for noun, tag in [("历史", "n"), ("青川市", "ns")]
+        ]
+        # 研究 has been seen before n and 去 before ns, which no tag trigram can tell.
+        assert (ratios[0] > ratios[1] + 1e-6) == enriched
 
 
 def test_n_best_lists_every_path_in_order(monkeypatch):

@@ -102,6 +102,8 @@ def _latency(cluster: Cluster) -> Figure:
     arrived: dict[str, dict[str, float]] = defaultdict(dict)
     for record in cluster.records("stories"):
         story = json.loads(record.value)
+        if story.get("degraded"):
+            raise Failure("a model failed, which would count as speed")
         arrived[story["channel"]].setdefault(story["id"], record.timestamp / 1000)
     waits = [
         end - start

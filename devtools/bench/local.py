@@ -84,6 +84,8 @@ def peer(bench: Bench) -> Iterator[Figure]:
         started = time.process_time()
         stories = [story for fields in segments for story in pipeline.feed(Segment(**fields))]
         between = time.process_time()
+        if any(story.degraded for story in stories):
+            raise Failure("a model failed, which would count as speed")
         lac.run([sentence.text for story in stories for sentence in story.sentences])
         turns.append((characters_in(segments), between - started, time.process_time() - between))
     # The first turn only warms both up.

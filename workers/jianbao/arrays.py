@@ -41,9 +41,3 @@ def occurrences(values: Ints) -> Ints:
     ordered, counts = values[order], np.empty(len(values), dtype=np.intp)
     counts[order] = ordered.searchsorted(ordered, side="right") - ordered.searchsorted(ordered)
     return counts
-
-
-def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """The ranges from each start, joined."""
-    joined: Ints = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
-    return joined

@@ -8,7 +8,7 @@ import numpy as np
 
 from jianbao.arrays import Floats, Ints
 from jianbao.collection.snapshot import Snapshot
-from jianbao.collection.terms import Terms, Unit, pair_keys
+from jianbao.collection.terms import Terms, Unit
 
 RETRIEVAL = "retrieval.npz"
 _RANKED = np.dtype([("document", "<i4"), ("score", "<f4")])
@@ -32,26 +32,13 @@ def query_likelihoods(
     """
     terms = np.concatenate(queries)
     starts = np.cumsum([0, *map(len, queries[:-1])])
-    follows = np.ones(len(terms), dtype=bool)
-    follows[starts] = False
-    seconds = np.flatnonzero(follows)
-    pairs = pair_keys(terms)[seconds - 1]
-    vocabulary, rows = np.unique(terms, return_inverse=True)
-    shared = m[1] * snapshot.probability(unit, vocabulary)[rows]
-    shared += m[3] * snapshot.bigram_probability(unit, terms) * follows
-    scores = []
-    for index in snapshot.indexes(unit):
-        counts = np.zeros((len(vocabulary), len(index.lengths)), dtype=np.float32)
-        row, document, count = index.singles.occurrences(vocabulary)
-        counts[row, document] = count
-        mixture = (counts * (m[0] / np.maximum(index.lengths, 1)).astype(np.float32))[rows]
-        pair, document, count = index.pairs.occurrences(pairs)
-        histories = counts[rows[seconds[pair] - 1], document]
-        mixture[seconds[pair], document] += m[2] * count / np.maximum(histories, count)
-        mixture += shared.astype(np.float32)[:, None]
-        np.log(mixture, out=mixture)
-        scores.append(np.stack([part.sum(axis=0) for part in np.split(mixture, starts[1:])]))
-    return np.concatenate(scores, axis=1)
+    opens = np.zeros(len(terms), dtype=bool)
+    opens[starts] = True
+    shared = m[1] * snapshot.probability(unit, terms)
+    shared += m[3] * snapshot.bigram_probability(unit, terms) * ~opens
+    gains = [index.gains(terms, opens.tolist(), shared, m) for index in snapshot.indexes(unit)]
+    scores: Floats = np.hstack(gains) + np.add.reduceat(np.log(shared), starts)[:, None]
+    return scores.astype(np.float32)
 
 
 def _best(scores: Floats, count: int) -> bytes:

@@ -9,8 +9,9 @@ import numpy as np
 
 from jianbao.arrays import Floats, Ints
 from jianbao.collection.background import Background
-from jianbao.collection.block import Block, Entry, Index
+from jianbao.collection.block import Block, Entry
 from jianbao.collection.cache import Cache
+from jianbao.collection.postings import Index
 from jianbao.collection.terms import Terms, Unit, pair_keys
 from jianbao.key_table import KeyTable
 

@@ -1,3 +1,4 @@
+# cython: boundscheck=False
 """How likely a word is under each tag, in its context. Unknown words go by their characters."""
 
 import math
@@ -15,6 +16,7 @@ SMALLEST_SHARE = 0.002
 MOST_OPTIONS = 6
 LONGEST_SUFFIX = 2
 _CLUE_SMOOTHING = 100
+_PAIR, _TAG, _COUNT = range(3)
 _LENGTHS = [f"L{length}" for length in range(6)]
 EDGE = 0  # the tag before and after a sentence
 
@@ -32,27 +34,25 @@ class Neighbours:
     """From sorted rows of a word, its tag, the tag on one side of it, and their count."""
 
     def __init__(self, rows: Ints, words: int, tags: int) -> None:
-        pairs = rows[1] * tags + rows[2]
+        pairs = np.ravel_multi_index((rows[1], rows[2]), (tags, tags))
         # The number after the last word's has no rows, and stands for every unknown word.
-        self.starts = cells(rows[0].searchsorted(np.arange(words + 2)), np.intp)
-        self.tags, self.counts = cells(rows[1], np.int32), cells(rows[3], np.int32)
-        self._pairs, self._tag_count = cells(pairs, np.int32), tags
+        self.starts = cells(rows[0].searchsorted(np.arange(words + 2)), np.int32)
+        self.rows = cells(np.stack([pairs, rows[1], rows[3]], axis=1), np.int32)
+        self._tags = tags
         self._totals = cells(np.bincount(pairs, rows[3], tags * tags), np.float64)
         self._escapes = cells(2 * np.bincount(pairs, minlength=tags * tags) + 1, np.float64)
 
     def witten_bell(self, word: int, tag: int, neighbour: int, given_tag: float) -> float:
-        """log P(W | T, neighbour), backed off to P(W | T)."""
-        pair, end = tag * self._tag_count + neighbour, self.starts[word + 1]
-        low, high = self.starts[word], end
-        while low < high:
-            middle = (low + high) // 2
-            if self._pairs[middle] < pair:
-                low = middle + 1
-            else:
-                high = middle
-        count = self.counts[low] if low < end and self._pairs[low] == pair else 0
+        """P(W | T, neighbour), backed off to P(W | T)."""
+        pair, row = tag * self._tags + neighbour, self.starts[word]
+        left = self.starts[word + 1] - row
+        while left > 1:  # a binary search with no branch to guess wrong
+            half = left >> 1
+            row, left = row + half * (self.rows[row + half, _PAIR] <= pair), left - half
+        count = self.rows[row, _COUNT] if left and self.rows[row, _PAIR] == pair else 0
         escape = self._escapes[pair]
-        return math.log((count + escape * given_tag) / (self._totals[pair] + escape))
+        smoothed: float = (count + escape * given_tag) / (self._totals[pair] + escape)
+        return smoothed
 
 
 class Lattice:
@@ -63,10 +63,12 @@ class Lattice:
 
     def __init__(self, size: int) -> None:
         self.size = size + 3
-        self.words = np.full(self.size, -1, np.intp).data
-        self.options = np.ones(self.size, np.intp).data
-        self.tags = np.zeros((self.size, MOST_OPTIONS), np.intp).data
+        self.words = np.empty(self.size, np.intp).data
+        self.options = np.empty(self.size, np.intp).data
+        self.tags = np.empty((self.size, MOST_OPTIONS), np.intp).data
         self.given_tag = np.empty((self.size, MOST_OPTIONS)).data
+        for at in range(self.size):
+            self.words[at], self.options[at], self.tags[at, 0] = -1, 1, EDGE
 
 
 class Emissions:
@@ -74,16 +76,17 @@ class Emissions:
 
     def __init__(self, arrays: Arrays, enriched: bool) -> None:
         self._enriched = enriched
-        self._words = _numbered(words := unpack_words(arrays["words"]))
-        self._clues, self._unknown = _numbered(unpack_words(arrays["clues"])), len(words)
+        words, clues = unpack_words(arrays["words"]), unpack_words(arrays["clues"])
+        self._words, self._clues, self._unknown = _numbered(words), _numbered(clues), len(words)
         tags = len(arrays["trigrams"])
+        clue_counts = arrays["clue_counts"].reshape(len(clues), tags)
         self._after = Neighbours(arrays["after"], len(words), tags)
         self._before = Neighbours(arrays["before"], len(words), tags)
         tag_counts = np.bincount(arrays["after"][1], arrays["after"][3], tags)
         rare_counts = arrays["rare_counts"] + 1e-3 * (tag_counts > 0)
         self._tag_counts = cells(np.maximum(tag_counts, 1), np.float64)
         self._rare_counts = cells(rare_counts, np.float64)
-        self._evidence = cells(_evidence(arrays["clue_counts"], rare_counts, enriched), np.float32)
+        self._evidence = cells(_evidence(clue_counts, rare_counts, enriched), np.float32)
 
     def lattice(self, words: Sequence[str]) -> Lattice:
         lattice, tags = Lattice(len(words)), len(self._tag_counts)
@@ -93,27 +96,27 @@ class Emissions:
             number = lattice.words[at] = self._unknown if number < 0 else number
             first, end, total = self._after.starts[number], self._after.starts[number + 1], 0.0
             for row in range(first, end):
-                total += self._after.counts[row]
+                total += self._after.rows[row, _COUNT]
             for tag in range(tags):
                 counts[tag] = 0
             if total <= RARE:
                 self._guess(word, counts)
                 total += SPELLING_WEIGHT
             for row in range(first, end):
-                counts[self._after.tags[row]] += self._after.counts[row]
+                counts[self._after.rows[row, _TAG]] += self._after.rows[row, _COUNT]
             self._offer(lattice, at, counts, SMALLEST_SHARE * total)
         return lattice
 
     def between(self, lattice: Lattice, at: int, last: int, option: int) -> float:
         """The log probability that hangs on the tags of a word and of the one before it."""
         last_tag, tag = lattice.tags[at - 1, last], lattice.tags[at, option]
-        last_word, word, total = lattice.words[at - 1], lattice.words[at], 0.0
+        last_word, word, total = lattice.words[at - 1], lattice.words[at], 1.0
         if word >= 0:
-            total += self._after.witten_bell(word, tag, last_tag, lattice.given_tag[at, option])
+            total *= self._after.witten_bell(word, tag, last_tag, lattice.given_tag[at, option])
         if last_word >= 0 and self._enriched:
             given_tag = lattice.given_tag[at - 1, last]
-            total += self._before.witten_bell(last_word, last_tag, tag, given_tag)
-        return total / 2 if self._enriched else total
+            total *= self._before.witten_bell(last_word, last_tag, tag, given_tag)
+        return math.log(total) / 2 if self._enriched else math.log(total)
 
     def _offer(self, lattice: Lattice, at: int, counts: Cells, least: float) -> None:
         """Moves the commonest tags from `counts` to the lattice."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from jianbao.arrays import Floats, Ints, cells
+from jianbao.arrays import Cells, Floats, Ints, cells
 from jianbao.model_folder import Arrays, unpack_words
 from jianbao.pos.emissions import MOST_OPTIONS, Emissions, Lattice
 
@@ -43,7 +43,7 @@ class TrigramHmm:
     def viterbi(self, words: Sequence[str]) -> list[str]:
         lattice = self.emissions.lattice(words)
         shape = (lattice.size, MOST_OPTIONS, MOST_OPTIONS)
-        scores = np.full(shape, _IMPOSSIBLE).data
+        scores: Cells = np.full(shape, _IMPOSSIBLE).data
         sources = np.zeros(shape, np.intp).data
         scores[1, 0, 0], top, beam = 0, 0.0, BEAM
         for at in range(2, lattice.size):

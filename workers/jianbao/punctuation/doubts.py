@@ -28,16 +28,18 @@ _SAFE_CUT = 0.06
 _TRUSTED = bytes([0, 255])
 
 
+def _numbers(marks: Sequence[Mark]) -> NDArray[np.uint8]:
+    return np.frombuffer(bytes(marks), np.uint8)
+
+
 def gap_doubts(
     posterior: Floats, marks: Sequence[Mark], given: Sequence[Mark]
 ) -> NDArray[np.uint8]:
     """[gaps, 2]. Marks that came in are trusted."""
     doubts = np.empty((len(marks), 2), dtype=np.uint8)
-    doubts[:, 0] = np.rint(
-        255 * np.vecdot(_HARM.take(np.frombuffer(bytes(marks), np.uint8), axis=0), posterior)
-    )
+    doubts[:, 0] = np.rint(255 * np.vecdot(_HARM.take(_numbers(marks), axis=0), posterior))
     doubts[:, 1] = np.rint(255 * (posterior[:, Mark.STOP] + posterior[:, Mark.QUESTION]))
-    doubts[np.frombuffer(bytes(given), np.uint8) > 0] = tuple(_TRUSTED)
+    doubts[_numbers(given) > 0] = tuple(_TRUSTED)
     return doubts
 
 

@@ -107,8 +107,8 @@ def forward_backward(weights: Floats) -> Floats:
     size, states, events = len(weights), len(_NEXT_STATE), EVENTS
     weight_at = cells(weights.reshape(size, states, events), np.float64)
     joint = np.zeros((size, events))
-    forward = np.zeros((size + 1, states)).data
-    backward = np.ones((size + 1, states)).data
+    forward: Cells = np.zeros((size + 1, states)).data
+    backward: Cells = np.ones((size + 1, states)).data
     joint_at = joint.data
     forward[0, 0] = 1
     for at in range(size):

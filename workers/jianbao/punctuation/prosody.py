@@ -82,4 +82,5 @@ class Prosody:
 
     def shifts(self, gaps: Sequence[Cues]) -> Floats:
         """[gaps, marks]"""
-        return cue_features(gaps) @ self._by_mark
+        shifts: Floats = cue_features(gaps) @ self._by_mark
+        return shifts

@@ -136,7 +136,8 @@ class Listener:
     def _judge(self, closing: bool, heard: int | None = None) -> Iterator[Passage]:
         channel = self._channel
         heard = channel.progress.decided if heard is None else heard
-        yield from self._send_removed(channel.tape.next_speech(channel.progress.start, heard))
+        if channel.removed:
+            yield from self._send_removed(channel.tape.next_speech(channel.progress.start, heard))
         for closed_by, carried in self._breaks.judge(channel.seams, channel.tape, heard, closing):
             yield self._passage(closed_by=closed_by, carried=carried)
 

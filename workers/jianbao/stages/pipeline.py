@@ -69,19 +69,24 @@ class Pipeline:
     def take(self, event: Arrival | Close) -> Iterator[Story]:
         """For a runner that knows where each segment came from, as a replay does."""
         desk = self._desk_files.reloaded()
-        for output in self._punctuation.step(self._channels, [event], desk):
+        outputs = self._punctuation.step(self._channels, [event], desk)
+        for passage in self._tagged(outputs, desk):
+            yield from self._summarize(passage, desk)
+        for output in outputs:
             if isinstance(output, Refusal):
                 raise InputError(output.cause, output.reason)
-            if isinstance(output, Passage):
-                yield from self._finish(output, desk)
         self._channels.discard_changes()
         self._stories.discard_changes()
 
-    def _finish(self, passage: Passage, desk: Desk) -> Iterator[Story]:
-        batch = [passage]
-        for stage in self._taggers:
+    def _tagged(self, outputs: Iterable[object], desk: Desk) -> list[Passage]:
+        batch = [output for output in outputs if isinstance(output, Passage)]
+        for stage in self._taggers if batch else ():
             batch = [output for output in stage.step(batch, desk) if isinstance(output, Passage)]
-        for output in self._summary.step(self._stories, batch, self._collection.snapshot(), desk):
+        return batch
+
+    def _summarize(self, passage: Passage, desk: Desk) -> Iterator[Story]:
+        snapshot = self._collection.snapshot()
+        for output in self._summary.step(self._stories, [passage], snapshot, desk):
             if isinstance(output, Story):
                 yield output
             elif isinstance(output, Document):

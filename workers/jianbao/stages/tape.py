@@ -21,6 +21,7 @@ from jianbao.text.alignment import SPEECH, word_spans
 from jianbao.text.atoms import ATOM
 
 _AT = attrgetter("at")
+_LETTERS = re.compile("[A-Za-z]{2}")
 
 
 class Heard(Struct, array_like=True):
@@ -70,7 +71,7 @@ def _timed_words(text: str, words: list[Word]) -> Iterator[Timing]:
 def _timings(segment: Segment, text: str) -> Iterator[Timing]:
     """The timed words, and the stretches between them. `text` has the unsaid blanked."""
     at, time = 0, segment.start
-    words = _timed_words(segment.text, segment.words or [])
+    words = _timed_words(segment.text, segment.words) if segment.words else ()
     for word in (*words, Timing(len(text), len(text), segment.end, None)):
         if stretch := SPEECH.search(text, at, word.at):
             yield Timing(*stretch.span(), time, word.start)
@@ -95,11 +96,7 @@ class Tape(Struct):
     def append(self, segment: Segment, origin: str, text: str) -> list[tuple[int, float]]:
         """Returns each pause that the segment shows, by the offset of the speech after it."""
         touching = self.text[-1:] + text[:1]
-        if (
-            segment.start is not None
-            and not segment.words
-            and re.fullmatch("[A-Za-z]{2}", touching)
-        ):
+        if segment.start is not None and not segment.words and _LETTERS.fullmatch(touching):
             self.text += " "  # timed segments end at a word's end, and often lack the space
         at, pauses = self.end, []
         meta = json.encode(segment.meta) if segment.meta is not None else None
@@ -180,4 +177,4 @@ class Tape(Struct):
 
 
 def _index(parts: list[Heard] | list[Timing], offset: int) -> int:
-    return max(bisect_right(parts, offset, key=_AT) - 1, 0)
+    return bisect_right(parts, offset, 1, key=_AT) - 1

@@ -22,6 +22,9 @@ cdef class Subjects:
     @cython.locals(span=Py_ssize_t, number=Py_ssize_t, done=Py_ssize_t, end=Py_ssize_t)
     cdef float[:, ::1] _sums(self, Py_ssize_t[::1] rows, list spans)
 
+    @cython.locals(product=double, our_square=double, their_square=double, mine=double, other=double)
+    cdef double _likeness(self, float[:, ::1] ours, Py_ssize_t our, float[:, ::1] theirs, Py_ssize_t their)
+
     @cython.locals(again=double, total=double, weight=double)
     cdef double _repeated(self, Py_ssize_t[::1] rows, Py_ssize_t[::1] distances, Py_ssize_t behind, Py_ssize_t ahead)
 
@@ -33,6 +36,3 @@ cdef uint32_t[::1] _pairs(str text, bint backwards)
 
 @cython.locals(distances=Py_ssize_t[::1])
 cdef Py_ssize_t[::1] _distances(uint32_t[::1] earlier, uint32_t[::1] later)
-
-@cython.locals(product=double, our_square=double, their_square=double, mine=double, other=double)
-cdef double _likeness(float[:, ::1] ours, Py_ssize_t our, float[:, ::1] theirs, Py_ssize_t their)

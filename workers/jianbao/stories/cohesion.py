@@ -38,7 +38,9 @@ class Subjects:
         rows, distances = self._rows(later), _distances(earlier, later)
         before, after = self._sums(self._rows(earlier), behind), self._sums(rows, ahead)
         akin = [
-            _likeness(before, b, after, a) for b in range(len(behind)) for a in range(len(ahead))
+            self._likeness(before, b, after, a)
+            for b in range(len(behind))
+            for a in range(len(ahead))
         ]
         repeated = [self._repeated(rows, distances, back, on) for back in behind for on in ahead]
         return akin + repeated + [self._rarest(rows, distances, back) for back in behind]
@@ -67,6 +69,15 @@ class Subjects:
                 sums[number, column] = running[column]
             done = end
         return sums
+
+    def _likeness(self, ours: Cells, our: int, theirs: Cells, their: int) -> float:
+        """A cosine that stays small for short vectors."""
+        product, our_square, their_square = 0.0, 1.0, 1.0
+        for column in range(self._width):
+            mine, other = ours[our, column], theirs[their, column]
+            product += mine * other
+            our_square, their_square = our_square + mine * mine, their_square + other * other
+        return product / math.sqrt(our_square * their_square)
 
     def _repeated(self, rows: Cells, distances: Cells, behind: int, ahead: int) -> float:
         again, total = 0.0, 1e-6
@@ -102,13 +113,3 @@ def _distances(earlier: Cells, later: Cells) -> Cells:
                 distances[at] = distance
                 break
     return distances
-
-
-def _likeness(ours: Cells, our: int, theirs: Cells, their: int) -> float:
-    """A cosine that stays small for short vectors."""
-    product, our_square, their_square = 0.0, 1.0, 1.0
-    for column in range(ours.shape[1]):
-        mine, other = ours[our, column], theirs[their, column]
-        product += mine * other
-        our_square, their_square = our_square + mine * mine, their_square + other * other
-    return product / math.sqrt(our_square * their_square)

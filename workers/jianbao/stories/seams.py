@@ -17,9 +17,9 @@ SEAM_MODEL, SUBJECTS = "seams.npz", "subjects.npz"
 LEFT, RIGHT = 600, 80
 BUCKETS = 1 << 17
 
-_FIGURE = rf"[\d{NUMERALS}]"
+_FIGURE = f"[0-9{NUMERALS}]"
 # It opens with a plain set, which `re` scans for quickly.
-_NUMBER = re.compile(rf"{_FIGURE}(?:(?<=百)分之{_FIGURE})?{_FIGURE}*(?:点[{NUMERALS}]+)?")
+_NUMBER = re.compile(f"{_FIGURE}(?:(?<=百)分之{_FIGURE})?{_FIGURE}*(?:点[{NUMERALS}]+)?")
 _SPANS = (40, 120, 300, LEFT)
 _NEAR, _OPENING = 30, 25
 # Two pairs each, for the three and four characters on either side of the seam.

@@ -23,6 +23,9 @@ from jianbao.stream.waiting import Waiter
 
 log = logging.getLogger(__name__)
 
+# A late commit costs only repeated work, and only after a crash.
+_COMMIT_SECONDS = 1
+
 
 @dataclass
 class _Partition:
@@ -55,6 +58,7 @@ class Runner:
     def __post_init__(self) -> None:
         self._assignment = self.source.assignment
         self._waiter = Waiter(self.stage.name)
+        self._next_commit = 0.0
 
     def obstacle(self) -> str | None:
         """What keeps the stage from its work, if anything does."""
@@ -71,7 +75,9 @@ class Runner:
                 for partition, records in sorted(turns, key=lambda turn: bool(turn[0].backlog)):
                     tasks.create_task(self._advance(partition, records))
             self._waiter.succeed()
-            await self._acknowledge()
+            if time.monotonic() >= self._next_commit:
+                await self._acknowledge()
+        await self._acknowledge()
 
     def _adopt(self, assignment: Assignment) -> None:
         self._assignment = assignment
@@ -170,7 +176,8 @@ class Runner:
                 await self.checkpoints.clear_outbox(checkpoint)
 
     async def _acknowledge(self) -> None:
-        """5. Commit. One that fails is tried again after the next batch, or the next tick."""
+        """5. Commit. One that fails is tried again with the next."""
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS
         ahead = [p for p in self._partitions if p.position > p.committed]
         if ahead and await self.source.commit({p.number: p.position for p in ahead}):
             for partition in ahead:

@@ -23,8 +23,8 @@ from jianbao.stream.waiting import Waiter
 
 log = logging.getLogger(__name__)
 
-# A round costs a checkpoint, a send and a commit, however few its records.
-_ROUND_SECONDS = 0.1
+# A round costs a checkpoint and a send, however few its records.
+_ROUND_SECONDS = 0.2
 _TICK_SECONDS = 0.5
 _MARK_SECONDS = 1
 _BRIEF_SECONDS = 3

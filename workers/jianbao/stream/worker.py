@@ -15,6 +15,7 @@ from typing import Any
 
 from redis import ResponseError
 
+from jianbao import hashing
 from jianbao.collection.store import Collection
 from jianbao.errors import InputError, JianbaoError, ModelError, ServiceError
 from jianbao.options import Options
@@ -51,6 +52,10 @@ def run_worker(
     for number in _SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
     start_logging(settings)
+    if hashing.__file__.endswith(".py"):
+        log.warning(
+            "the inner loops run as Python, slowly; install again where there is a C compiler"
+        )
     try:
         state = health.Health(stages)
         if settings.metrics_port:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ _DEPTH = dict.fromkeys("“「『（(《【", 1) | dict.fromkeys("”」』）)�
 PREDICATES = frozenset(("v", "a", "i", "l", "z"))
 SUBJECTS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng", "q"))
 TIME_TAGS = ("t", "Tg")
+_OPENING_TAGS = frozenset(("p", "c", "f", "u", "ad", "an", "vd"))
 _OPENERS = frozenset(
     ("也", "还", "又", "则", "并", "将", "已", "就", "都", "要", "更", "均", "正", "努力")
 )
@@ -26,7 +26,6 @@ _WHEN = (
     rf"(?:当地|北京|美东)时间|{_N}[年月日号时点分]|[今昨明前当][天日晚年早]|近[日期]|日前|连日来|近年来"
     rf"|这[几两]天|[上下中]午|[早晚][上间]|凌晨|傍晚|晚|(?:[上本]?周|星期)[一二三四五六日天]|本[月周]|目前|眼下|许"
 )
-_DATE_LINE = re.compile(f"(?:{_WHEN})+")
 _LEAD_IN = re.compile(
     r"(?:(?:下面|接下来|以下|首先|现在|再|先|最后|继续|好)(?:我们|让我们|请|一起|再|继续|就)*"
     r"(?:来看|来关注|关注|请看|看|为您|来了解|来听|连线).*"
@@ -34,9 +33,11 @@ _LEAD_IN = re.compile(
     r"|(?:各位)?(?:观众|听众)(?:朋友们?)?(?:[你您]们?好|大家好|[早晚]上好)?|大家好|[早晚]上好|欢迎(?:您|各位)?(?:收[看听]|回来).*"
     r"|.*(?:详细报道|详细内容|发回的报道|一组.{0,4}(?:快讯|简讯|消息)))"
 )
-_LINK = re.compile("此外|另外|同时|与此同时|据了解|据悉|据介绍|那么|好的?|嗯+|呃+|另一方面")
+_LINK = "此外|另外|同时|与此同时|据了解|据悉|据介绍|那么|好的?|嗯+|呃+|另一方面"
+_DATE_OR_LINK = re.compile(f"(?:{_WHEN})+|{_LINK}")
 
-REPORTS = re.compile(
+_LONGEST_ENDING = 11  # that _REPORTS or _OPEN_ENDED matches
+_REPORTS = re.compile(
     "(?:表示|指出|强调|认为|说|称|宣布|显示|表明|透露|报[道导]|指|指称|坦言|直言|发文|刊文|通报|披露|介绍|获悉|了解到|提出|警告|呼吁|要求|写道|发现|证实"
     "|表态|承认|消息|声明|提到|重申|预计|估计|相信|希望|建议|回应|补充|解释|批评|指控|担心|怀疑|质疑|形容|感叹|告诉.{1,8})道?$"
 )
@@ -83,39 +84,36 @@ class Clause:
     def __init__(self, tokens: Sequence[Token], said: str) -> None:
         self.tokens, self.said = tokens, said
         self.words = [token for token in tokens if token.tag != "w"] or [*tokens]
+        tags, ending = [word.tag for word in self.words], max(len(said) - _LONGEST_ENDING, 0)
+        self.has_subject = _has_subject(self.words)
         self.is_lead_in = bool(_LEAD_IN.fullmatch(said))
         # A date line, an anchor's lead-in or a bare link, which the rest does not need.
-        self.is_preamble = self.is_lead_in or bool(
-            _DATE_LINE.fullmatch(said) or _LINK.fullmatch(said)
+        self.is_preamble = self.is_lead_in or bool(_DATE_OR_LINK.fullmatch(said))
+        self.reports = bool(_REPORTS.search(said, ending))
+        # Whether it plainly leads on to more.
+        self.breaks_off = (
+            tags[-1] in _OPEN_TAGS
+            or self.is_preamble
+            or self.reports
+            or bool(_OPEN_ENDED.search(said, ending) or _SUBORDINATE.search(said))
         )
+        # Whether a sentence could end here.
+        self.stands = not self.breaks_off and ("v" in tags or tags[-1] in PREDICATES)
 
-    @cached_property
-    def has_subject(self) -> bool:
-        words = [word for word in self.words if word.tag not in TIME_TAGS]
-        if (
-            not words
-            or words[0].tag in ("p", "c", "v", "f", "u", "ad", "an", "vd")
-            or fold(words[0].text) in _OPENERS
+
+def _has_subject(words: Sequence[Token]) -> bool:
+    is_first = True
+    for word in words:
+        if word.tag in TIME_TAGS:
+            continue
+        if word.tag == "v" or (
+            is_first and (word.tag in _OPENING_TAGS or fold(word.text) in _OPENERS)
         ):
             return False
-        verb = next((at for at, word in enumerate(words) if word.tag == "v"), len(words))
-        return any(word.tag in SUBJECTS or fold(word.text) == "我国" for word in words[:verb])
-
-    @cached_property
-    def breaks_off(self) -> bool:
-        """Whether it plainly leads on to more."""
-        return (
-            self.words[-1].tag in _OPEN_TAGS
-            or self.is_preamble
-            or any(kind.search(self.said) for kind in (_SUBORDINATE, REPORTS, _OPEN_ENDED))
-        )
-
-    @cached_property
-    def stands(self) -> bool:
-        """Whether a sentence could end here."""
-        words = self.words
-        has_predicate = any(word.tag == "v" for word in words) or words[-1].tag in PREDICATES
-        return has_predicate and not self.breaks_off
+        if word.tag in SUBJECTS or fold(word.text) == "我国":
+            return True
+        is_first = False
+    return False
 
 
 def clauses_of(sentence: Sentence) -> list[Clause]:
@@ -155,7 +153,7 @@ def may_end_after(clauses: Sequence[Clause], count: int) -> bool:
         and not dropped[-1].tokens[-1].text.endswith(("？", "?"))
         and not any(_CONDITIONAL.search(clause.said) for clause in kept[-2:])
         and not any(_QUALIFIES.search(clause.said) for clause in dropped[:2])
-        and not (REPORTS.search(dropped[-1].said) and len(dropped[-1].said) <= 12)
+        and not (dropped[-1].reports and len(dropped[-1].said) <= 12)
     )
 
 
@@ -167,9 +165,7 @@ def may_start_at(clauses: Sequence[Clause], first: int, in_headline: bool = Fals
     return not any(
         not in_headline
         if _SOURCE_NOTE.fullmatch(clause.said)
-        else _CONDITIONAL.search(clause.said)
-        or _SAYS.search(clause.said)
-        or REPORTS.search(clause.said)
+        else _CONDITIONAL.search(clause.said) or _SAYS.search(clause.said) or clause.reports
         for clause in clauses[:first]
         if not clause.is_preamble
     )

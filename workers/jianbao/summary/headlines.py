@@ -166,15 +166,15 @@ def _versions(sentence: Sentence, clauses: Sequence[Clause], first: int) -> Iter
         tokens = [token for clause in clauses[first:end] for token in clause.tokens]
         if len(tokens) > LONGEST + 15:
             return
+        trimmed = _trimmings(tokens)
+        if not (fitting := [k for k in trimmed if sum([len(t.text) for t in k]) <= LONGEST + 1]):
+            continue
         ends_well = clauses[end - 1].stands and may_end_after(clauses[first:], end - first)
         has_aside = any(clause.is_preamble or len(clause.said) < 3 for clause in clauses[first:end])
-        for kept in _trimmings(tokens):
-            if sum([len(token.text) for token in kept]) <= LONGEST + 1:
-                text = _written(sentence, kept)
-                is_unpaired = len(_PAIRED_SIGNS.findall(text)) % 2
-                yield Headline(
-                    text, 2 * (not ends_well) + has_aside + is_unpaired, range(first, end)
-                )
+        for kept in fitting:
+            text = _written(sentence, kept)
+            is_unpaired = len(_PAIRED_SIGNS.findall(text)) % 2
+            yield Headline(text, 2 * (not ends_well) + has_aside + is_unpaired, range(first, end))
 
 
 def headlines_of(number: int, sentence: Sentence, clauses: Sequence[Clause]) -> Iterator[Headline]:

@@ -30,9 +30,8 @@ def reestimated_weight(
     story: Floats, sentences: Floats, collection: Floats, weight: Floats
 ) -> Floats:
     """Eq. 3: λ becomes the share of the story's terms that the sentence explains."""
-    own = weight[:, None] * sentences
-    explained = own / (own + (1 - weight[:, None]) * collection)
-    weights: Floats = np.minimum((explained * story).sum(axis=1) / story.sum(), 0.999)
+    explained = sentences / (sentences + (1 / weight - 1)[:, None] * collection)
+    weights: Floats = np.minimum(np.vecdot(explained, story) / story.sum(), 0.999)
     return weights
 
 

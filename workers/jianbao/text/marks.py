@@ -56,4 +56,4 @@ def written_sentences(text: str) -> list[str]:
 
 def with_closing_stop(text: str) -> str:
     """A last comma becomes a stop."""
-    return _LAST_COMMA.sub("。", text)
+    return text if text.endswith("。") else _LAST_COMMA.sub("。", text)

@@ -33,7 +33,7 @@ _STEPS = cells([[trans_P[a].get(b, -np.inf) for b in _PLACES] for a in _PLACES],
 
 def guess_words(characters: str) -> list[str]:
     """For Chinese characters. A run of those too rare for the model stays whole."""
-    words = []
+    words: list[str] = []
     for number, run in enumerate(_MODELLED.split(characters)):
         if run:
             words += _viterbi(run) if number % 2 else [run]

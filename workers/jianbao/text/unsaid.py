@@ -57,6 +57,7 @@ _CREDIT = re.compile(
     rf"(?<![^{_EDGE}])(?:(?:{_COURTESIES})[ ,，]?)?(?:{_CREDITS})"
     rf"(?:[ ,，]?(?:{_CREDITS}|{_COURTESIES})){{0,2}}(?![^{_EDGE}])[。!！]?"
 )
+_IN_EVERY_CREDIT = re.compile("字幕|amara|优优|订阅|打赏|赞|三连")
 _LOOP = re.compile(rf"(\w.{{1,39}}?)\1{{{LOOP_REPEATS - 1},}}", re.DOTALL)
 _ONLY_A_NUMBER = re.compile(rf"[\W\d{NUMERALS}]+")
 
@@ -75,7 +76,9 @@ def unclosed_note(tail: str) -> int:
 
 def credits_in(text: str) -> list[Unsaid]:
     """Only whole phrases: the same words inside a sentence were probably said."""
-    return [(*credit.span(), "credit") for credit in _CREDIT.finditer(fold(text))]
+    if not _IN_EVERY_CREDIT.search(folded := fold(text)):
+        return []
+    return [(*credit.span(), "credit") for credit in _CREDIT.finditer(folded)]
 
 
 def can_loop(text: str) -> bool:

@@ -24,7 +24,7 @@ cdef class Segmenter:
     @cython.locals(start=Py_ssize_t, singles=Py_ssize_t, end=Py_ssize_t)
     cpdef list cut(self, str shaped)
 
-    @cython.locals(scores=double[::1], start=Py_ssize_t, end=Py_ssize_t, best_end=Py_ssize_t)
+    @cython.locals(best=double, score=double, start=Py_ssize_t, end=Py_ssize_t, best_end=Py_ssize_t)
     cdef list _likeliest(self, str shaped)
 
     cdef list _new_words(self, str singles)

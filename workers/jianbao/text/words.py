@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from jianbao.text.atoms import ATOM, is_all_han, is_han
 from jianbao.text.marks import SIGNS, mark_in
 from jianbao.text.new_words import guess_words
@@ -91,14 +89,14 @@ class Segmenter:
     def _likeliest(self, shaped: str) -> list[int]:
         """For each place, the end of the first word on the best route from there."""
         size = len(shaped)
-        ends, scores = [0] * size, np.zeros(size + 1).data
+        ends, scores = [0] * size, [0.0] * (size + 1)
         for start in range(size - 1, -1, -1):
-            best, best_end = self._unknown + scores[start + 1], 0
+            best, best_end = self._unknown + float(scores[start + 1]), 0
             for end in range(start + 1, size + 1):
                 if (count := self._counts.get_part(shaped, start, end)) < 0:
                     break
                 if count:
-                    score = math.log(count) + self._unknown + scores[end]
+                    score = math.log(count) + self._unknown + float(scores[end])
                     if not best_end or score >= best:
                         best, best_end = score, end
             scores[start], ends[start] = best, best_end or start + 1
