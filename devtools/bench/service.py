@@ -116,23 +116,31 @@ def churn(bench: Bench) -> Iterator[Figure]:
 
 
 def flood(bench: Bench) -> Iterator[Figure]:
-    """A day's speech lands at once in one partition, while a channel talks in another."""
-    day, calm = list(speech("flood", bench.scaled(345_600))), list(speech("calm", 200))
+    """A day's speech lands at once, while one channel talks in its partition and one in another."""
+    day, calm = list(speech("flood", bench.scaled(345_600))), list(speech("calm", 400))
     with Cluster(bench.servers, "flood", 2) as cluster:
         started(cluster, ["all"], "--engine", bench.engine, "--stories", "given")
         send_all(cluster, day, partition=0)
         for segment in calm:
-            send_all(cluster, [segment | {"boundary": "story"}], partition=1)
+            for partition in (0, 1):
+                story = segment | {"channel": f"calm-{partition}", "boundary": "story"}
+                send_all(cluster, [story], partition=partition)
             time.sleep(0.5)
 
-        def times(topic: str) -> list[float]:
-            return [r.timestamp / 1000 for r in cluster.records(topic) if r.partition == 1]
+        def times(topic: str, partition: int) -> list[float]:
+            key = b"calm-%d" % partition
+            return [r.timestamp / 1000 for r in cluster.records(topic) if r.key == key]
 
-        until(lambda: len(times("stories")) >= len(calm), "the calm channel", _PATIENCE_SECONDS)
-        wait = max(b - a for a, b in zip(times("segments"), times("stories"), strict=True))
-    yield Figure(
-        "longest wait beside a flood in another partition",
-        f"{wait:.1f} s",
-        f"{_FLOOD_WAIT_SECONDS} s",
-        wait <= _FLOOD_WAIT_SECONDS,
-    )
+        def longest_wait(partition: int) -> float:
+            until(lambda: len(times("stories", partition)) >= len(calm), "calm", _PATIENCE_SECONDS)
+            sent, told = times("segments", partition), times("stories", partition)
+            return max(end - start for start, end in zip(sent, told, strict=True))
+
+        for partition, where in enumerate(("its own partition", "another partition")):
+            wait = longest_wait(partition)
+            yield Figure(
+                f"longest wait beside a flood, in {where}",
+                f"{wait:.1f} s",
+                f"{_FLOOD_WAIT_SECONDS} s",
+                wait <= _FLOOD_WAIT_SECONDS,
+            )

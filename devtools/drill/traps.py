@@ -47,10 +47,10 @@ def _lay_traps(outbox_is_broken: bool) -> None:
         return checkpoint
 
     @_around(Runner, "_apply")
-    async def apply(real: Any, runner: Any, partition: Any, handler: Any, records: Any) -> None:
-        if records:
+    async def apply(real: Any, runner: Any, partition: Any, handler: Any, turn: Any) -> None:
+        if turn.records:
             _pass("fetched")
-        await real(runner, partition, handler, records)
+        await real(runner, partition, handler, turn)
 
     @_around(Checkpoints, "save")
     async def save(real: Any, *arguments: Any) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from jianbao.errors import ServiceError
 from jianbao.stream import layout
+from jianbao.stream.backlog import Applied
 from jianbao.stream.checkpoints import Checkpoints, Fenced
 from jianbao.stream.clients import async_redis_client, redis_client
 from jianbao.stream.records import Outgoing
@@ -33,10 +34,14 @@ def store(connection, wait):
 
 def test_the_next_owner_loads_what_was_saved(store, wait, connection):
     first = wait(store.claim(0))
-    wait(store.save(first, 5, {"channel:一": b"\x00\xff", "channel:二": b"2", "epoch": b"x"}, []))
-    wait(store.save(first, 7, {"channel:二": None}, OUTBOX))
+    wait(
+        store.save(
+            first, Applied(5), {"channel:一": b"\x00\xff", "channel:二": b"2", "epoch": b"x"}, []
+        )
+    )
+    wait(store.save(first, Applied(7, {2: 9}), {"channel:二": None}, OUTBOX))
     second = wait(store.claim(0))
-    assert (second.position, second.outbox) == (7, OUTBOX)
+    assert (second.applied, second.outbox) == (Applied(7, {2: 9}), OUTBOX)
     assert second.state == {"channel:一": b"\x00\xff", "epoch": b"x"}
     assert redis_client(connection).ttl(second.key) == -1
     assert wait(store.claim(1)).state == {}
@@ -44,18 +49,18 @@ def test_the_next_owner_loads_what_was_saved(store, wait, connection):
 
 def test_an_earlier_owner_can_change_nothing(store, wait):
     first, second = wait(store.claim(0)), wait(store.claim(0))
-    wait(store.save(second, 3, {"number": b"3"}, OUTBOX))
+    wait(store.save(second, Applied(3), {"number": b"3"}, OUTBOX))
     with pytest.raises(Fenced):
-        wait(store.save(first, 9, {"number": b"9"}, []))
+        wait(store.save(first, Applied(9), {"number": b"9"}, []))
     with pytest.raises(Fenced):
         wait(store.clear_outbox(first))
     loaded = wait(store.claim(0))
-    assert (loaded.position, loaded.state, loaded.outbox) == (3, {"number": b"3"}, OUTBOX)
+    assert (loaded.applied, loaded.state, loaded.outbox) == (Applied(3), {"number": b"3"}, OUTBOX)
 
 
 def test_every_open_channel_fits_in_one_write(store, wait):
     state = {f"channel:{n}": b"x" for n in range(20_000)}
-    wait(store.save(wait(store.claim(0)), 1, state, []))
+    wait(store.save(wait(store.claim(0)), Applied(1), state, []))
     assert wait(store.claim(0)).state == state
 
 

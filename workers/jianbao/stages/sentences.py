@@ -30,11 +30,11 @@ from jianbao.text.atoms import HAN, Span, atom_keys, atom_spans, gaps_after, spo
 from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
 from jianbao.text.words import shape
 
-CONTEXT = 12
+CONTEXT = 8
 WINDOW = 96
-LOOKAHEAD = 16
+LOOKAHEAD = 12
 # Digits and letters count one by one, so that a decision never waits much past 100 characters.
-_FEWEST_ATOMS = 2 * LOOKAHEAD
+_FEWEST_ATOMS = 32
 _LONG_SENTENCE = 160
 _SPARSE_SPACES = 0.2
 _SET_PHRASE = 8.0  # log odds

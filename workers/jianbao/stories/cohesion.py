@@ -63,7 +63,7 @@ class Subjects:
             for at in range(done, end := min(span, len(rows))):
                 row = rows[at]
                 rarity = self._rarity[row]
-                for column in range(width):
+                for column in range(width if row != self._unseen else 0):
                     running[column] += rarity * self._vectors[row, column]
             for column in range(width):
                 sums[number, column] = running[column]

@@ -25,6 +25,7 @@ RUNDOWN = re.compile(
     "(?:今天|今晚|本期|本次|这次|这一?节)的?(?:新闻|节目){0,2}的?(?:主要|内容提要|新闻提要|提要|要闻)"
     "|(?:今天|今晚|本期|本次|这次|这一?节)的?(?:新闻联播|新闻|节目){0,2}的?主要(?:内容|新闻)[有是包]|(?:内容|新闻)提要"
 )
+IN_EVERY_RUNDOWN = re.compile("主要|提要|要闻")  # far quicker to look for
 _IN_DETAIL = "(?:[看听注是绍]|今天的|新闻的)详细的?(?:报道|内容|新闻|消息)"
 RUNDOWN_END = re.compile(f"{_IN_DETAIL}$")
 _LINK = (
@@ -38,12 +39,9 @@ SIGN_OFF = re.compile(
     "(?:今天|今晚|本期|本次|这次|这一?节)的?.{0,10}?(?:播送完[了毕]|就?到这[里儿]|到此结束|就是这[些样]|为您播[送报]到)"
     "|以上就?是(?:今天|今晚|本期|本次|这一?节)|(?:感谢|谢谢)(?:[你您]|各位|大家)?的?收[看听])"
 )
-_OPENS = re.compile(
-    f"(?=首先|下面|接下来|今天的|本期|本次)(?:{RUNDOWN.pattern}|{_LINK}|{SIGN_OFF.pattern})"
-)
-_CLOSES = re.compile(
-    f"(?:下面|以下|接下来).{{0,4}}{_IN_DETAIL}|(?:下面|接下来).{{0,4}}看一组.{{0,4}}(?:快讯|简讯)"
-)
+_OPENING = re.compile("首先|下面|接下来|今天的|本期|本次")
+_OPENS = re.compile(f"(?={_OPENING.pattern})(?:{RUNDOWN.pattern}|{_LINK}|{SIGN_OFF.pattern})")
+_CLOSES = re.compile(f"(?:下面|以下|接下来).{{0,4}}(?:{_IN_DETAIL}|看一组.{{0,4}}(?:快讯|简讯))")
 COMMERCIAL_BREAK = re.compile(
     "广告(?:之后|过后|回来)|(?:进|插播|是)一?段广告|不要走开|稍后(?:回来|继续)|(?:冠名|赞助|特约)播出"
 )
@@ -56,7 +54,7 @@ SALES_TALK = re.compile(
 
 def edges_in(said: str) -> set[int]:
     """Where a presenter's set phrase begins or ends a sentence."""
-    edges = {found.start() for found in _OPENS.finditer(said)}
+    edges = {found.start() for found in _OPENS.finditer(said)} if _OPENING.search(said) else set()
     return edges | {found.end() for found in _CLOSES.finditer(said)}
 
 

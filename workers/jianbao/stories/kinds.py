@@ -13,7 +13,9 @@ def is_greeting(said: str) -> bool:
 
 
 def opens_rundown(said: str) -> bool:
-    found = cues.RUNDOWN.search(said, 0, _OPENING)
+    found = cues.IN_EVERY_RUNDOWN.search(said, 0, _OPENING) and cues.RUNDOWN.search(
+        said, 0, _OPENING
+    )
     return bool(found and len(cues.PLEASANTRIES.sub("", said[: found.start()])) <= _LEFT_OVER)
 
 

@@ -1,45 +1,113 @@
-"""One partition's fetched records, handed out in turns, so that a flood holds up no other."""
+"""One partition's fetched records, handed out in turns, so that a flood holds up no other channel.
 
-from collections import deque
+Records wait in lanes. Each lane keeps its order, and a turn takes from one lane after another.
+"""
 
+from collections import OrderedDict, deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import NamedTuple
+from zlib import crc32
+
+from jianbao import limits
 from jianbao.stream.records import Record
 
 TURN_SECONDS = 0.2
 _LEAST_BYTES, _MOST_BYTES = 2**10, 2**18
+_TURNS_FETCHED = 4
 # What a record weighs beyond its value, so that empty ones are bounded too.
 _RECORD_BYTES = 64
+# Checkpoints name lanes by number, so this count is part of their format.
+_LANES = 4096
 
 
 def _weight(record: Record) -> int:
-    return _RECORD_BYTES + len(record.value or b"")
+    return _RECORD_BYTES + len(record.key or b"") + len(record.value or b"")
+
+
+def _lane_of(record: Record) -> int:
+    return crc32(record.key or b"") % _LANES
+
+
+class Turn(NamedTuple):
+    """Every record before `position` is in this turn, or was in an earlier one."""
+
+    records: list[Record]
+    position: int
+
+
+@dataclass(frozen=True)
+class Applied:
+    """Every record before `position`, and in a lane that is `ahead`, those before its own."""
+
+    position: int = 0
+    ahead: Mapping[int, int] = field(default_factory=dict)
+
+    def __contains__(self, record: Record) -> bool:
+        return record.offset < self.ahead.get(_lane_of(record), self.position)
+
+    def after(self, turn: Turn) -> "Applied":
+        position = max(self.position, turn.position)
+        reached = {
+            _lane_of(record): record.offset + 1 for record in turn.records if record not in self
+        }
+        ahead = {**self.ahead, **reached}
+        return Applied(position, {lane: end for lane, end in ahead.items() if end > position})
+
+
+@dataclass
+class _Lane:
+    records: deque[Record] = field(default_factory=deque)
+    weight: int = 0
 
 
 class Backlog:
-    def __init__(self) -> None:
-        self._records: deque[Record] = deque()
-        self._bytes = 0
+    def __init__(self, by_channel: bool = False) -> None:
+        """Unless `by_channel`, there is one lane, and records leave in the order that they came."""
+        self._by_channel = by_channel
+        self._lanes: OrderedDict[int, _Lane] = OrderedDict()
+        self._end = self._bytes = self._taken_bytes = 0
         self._turn_bytes: float = _LEAST_BYTES
-        self._taken_bytes = 0
+        # Whether to leave the partition's next records in Kafka. The consumer's thread reads it.
+        self.is_full = False
 
     def __bool__(self) -> bool:
-        return bool(self._records)
+        return bool(self._lanes)
 
     @property
-    def is_full(self) -> bool:
-        """Whether to leave the partition's next records in Kafka for now."""
-        return self._bytes >= 4 * self._turn_bytes
+    def has_a_turn(self) -> bool:
+        return self._bytes >= self._turn_bytes
+
+    def _has_enough(self) -> bool:
+        enough = _TURNS_FETCHED * self._turn_bytes
+        if self._by_channel and enough <= self._bytes < limits.FLOOD_BYTES:
+            # Other channels may lie behind a flood, so a lane counts for one turn at most.
+            lanes = self._lanes.values()
+            return sum(min(lane.weight, self._turn_bytes) for lane in lanes) >= enough
+        return self._bytes >= enough
 
     def add(self, record: Record) -> None:
-        self._records.append(record)
-        self._bytes += _weight(record)
+        if record.offset >= self._end:  # a seek can repeat records
+            lane = self._lanes.setdefault(_lane_of(record) if self._by_channel else 0, _Lane())
+            lane.records.append(record)
+            lane.weight += _weight(record)
+            self._bytes += _weight(record)
+            self._end, self.is_full = record.offset + 1, self._has_enough()
 
-    def take_turn(self) -> list[Record]:
+    def take_turn(self) -> Turn:
         taken, self._taken_bytes = [], 0
-        while self._records and self._taken_bytes < self._turn_bytes:
-            taken.append(self._records.popleft())
+        while self._lanes and self._taken_bytes < self._turn_bytes:
+            number, lane = self._lanes.popitem(last=False)
+            taken.append(lane.records.popleft())
+            lane.weight -= _weight(taken[-1])
             self._taken_bytes += _weight(taken[-1])
+            if lane.records:
+                self._lanes[number] = lane
         self._bytes -= self._taken_bytes
-        return taken
+        self.is_full = self._has_enough()
+        waiting = (lane.records[0].offset for lane in self._lanes.values())
+        return Turn(sorted(taken, key=attrgetter("offset")), min(waiting, default=self._end))
 
     def note_step(self, seconds: float) -> None:
         """Sizes the next turn by the last. It grows slowly, since some records cost nothing."""

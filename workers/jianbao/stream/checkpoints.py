@@ -10,6 +10,7 @@ import redis.asyncio
 
 from jianbao.errors import ServiceError
 from jianbao.stages.state import STATE_VERSION
+from jianbao.stream.backlog import Applied
 from jianbao.stream.clients import Outage, redis_errors
 from jianbao.stream.layout import Stage
 from jianbao.stream.records import UNREADABLE, Outgoing
@@ -21,6 +22,7 @@ T = TypeVar("T")
 FORMAT = f"1.{STATE_VERSION}"
 _STATE = "state:"
 CHANNEL_FIELD = f"{_STATE}channel:"
+_AHEAD = msgspec.msgpack.Decoder(dict[int, int])
 _OUTBOX = msgspec.msgpack.Decoder(list[Outgoing])
 
 _CLAIM = """
@@ -44,12 +46,12 @@ class Fenced(Outage):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`position` is the offset after the last record applied, in the topic of `topic_id`."""
+    """`applied` is of the topic of `topic_id`."""
 
     key: str
     epoch: bytes
     topic_id: str
-    position: int
+    applied: Applied
     outbox: list[Outgoing]
     state: dict[str, bytes]
 
@@ -81,11 +83,12 @@ class Checkpoints:
 
     def mismatch(self, checkpoint: Checkpoint, acknowledged: int, end: int) -> str | None:
         """Why going on from this checkpoint would lose speech, if it would."""
-        if checkpoint.topic_id != self._topic_id or checkpoint.position > end:
+        position = checkpoint.applied.position
+        if checkpoint.topic_id != self._topic_id or position > end:
             return "belongs to a topic that has since been deleted or cut short"
-        if checkpoint.position < acknowledged:
+        if position < acknowledged:
             return (
-                f"is at offset {checkpoint.position}, behind Kafka's committed offset "
+                f"is at offset {position}, behind Kafka's committed offset "
                 f"{acknowledged}: Redis has lost data"
             )
         return None
@@ -93,14 +96,15 @@ class Checkpoints:
     async def save(
         self,
         checkpoint: Checkpoint,
-        position: int,
+        applied: Applied,
         changes: Mapping[str, bytes | None],
         outbox: Sequence[Outgoing],
     ) -> None:
         fields = {
             "format": FORMAT.encode(),
             "topic": self._topic_id.encode(),
-            "position": b"%d" % position,
+            "position": b"%d" % applied.position,
+            "ahead": msgspec.msgpack.encode(applied.ahead) if applied.ahead else None,
             "outbox": msgspec.msgpack.encode(outbox) if outbox else None,
         }
         await self._change(checkpoint, fields | {_STATE + n: v for n, v in changes.items()})
@@ -135,7 +139,10 @@ def parse_checkpoint(key: str, stored: Mapping[bytes, bytes], topic_id: str) -> 
             key,
             fields["epoch"],
             fields.get("topic", topic_id.encode()).decode(),
-            int(fields.get("position", 0)),
+            Applied(
+                int(fields.get("position", 0)),
+                _AHEAD.decode(fields["ahead"]) if "ahead" in fields else {},
+            ),
             _OUTBOX.decode(fields["outbox"]) if "outbox" in fields else [],
             {n.removeprefix(_STATE): v for n, v in fields.items() if n.startswith(_STATE)},
         )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from jianbao.errors import ServiceError
 from jianbao.stages.events import Notice
 from jianbao.stream import metrics
-from jianbao.stream.backlog import Backlog
+from jianbao.stream.backlog import Applied, Backlog, Turn
 from jianbao.stream.checkpoints import Checkpoint, Checkpoints
 from jianbao.stream.clients import Outage
 from jianbao.stream.handlers import Handler, HandlerFactory, Outcome
@@ -29,19 +29,19 @@ _COMMIT_SECONDS = 1
 
 @dataclass
 class _Partition:
-    """Every record before `position` has been applied, and its outputs are in Kafka."""
+    """The outputs of all that is `applied` are in Kafka."""
 
     number: int
     marks: Marks
     backlog: Backlog
-    position: int = 0
+    applied: Applied = field(default_factory=Applied)
     committed: int = 0
     # None until claimed, and again after any failure: a step cannot be undone in memory.
     handler: Handler | None = None
     checkpoint: Checkpoint | None = None
 
     def lag(self) -> float:
-        return max(self.marks.end - self.position, 0)
+        return max(self.marks.end - self.applied.position, 0)
 
 
 @dataclass
@@ -72,8 +72,8 @@ class Runner:
             turns = [(partition, partition.backlog.take_turn()) for partition in self._partitions]
             async with asyncio.TaskGroup() as tasks:
                 # Those that are keeping up go before any that is flooded.
-                for partition, records in sorted(turns, key=lambda turn: bool(turn[0].backlog)):
-                    tasks.create_task(self._advance(partition, records))
+                for partition, turn in sorted(turns, key=lambda each: bool(each[0].backlog)):
+                    tasks.create_task(self._advance(partition, turn))
             self._waiter.succeed()
             if time.monotonic() >= self._next_commit:
                 await self._acknowledge()
@@ -89,11 +89,11 @@ class Runner:
         if assignment.marks:
             log.info("%s has partitions %s", self.stage.name, list(assignment.marks))
 
-    async def _advance(self, partition: _Partition, records: Sequence[Record]) -> None:
+    async def _advance(self, partition: _Partition, turn: Turn) -> None:
         while self._assignment is self.source.assignment:
             try:
                 partition.handler = partition.handler or await self._claim(partition)
-                return await self._apply(partition, partition.handler, records)
+                return await self._apply(partition, partition.handler, turn)
             except Outage as outage:
                 partition.handler = None
                 await self._waiter.wait(outage)
@@ -102,39 +102,34 @@ class Runner:
     async def _claim(self, partition: _Partition) -> Handler:
         # Read before the checkpoint, so that a former owner cannot move it in between.
         partition.committed = await self.source.committed(partition.number)
-        partition.position = max(partition.position, partition.committed)
+        partition.applied = partition.applied.after(Turn([], partition.committed))
         if not self.stage.keeps_state:
             return self.new_handler({})
         checkpoint = await self.checkpoints.claim(partition.number)
-        end = await self.source.end(partition.number) if checkpoint.position else 0
-        if cause := self.checkpoints.mismatch(checkpoint, partition.position, end):
-            checkpoint = await self._start_over(checkpoint, partition.position, cause)
+        end = await self.source.end(partition.number) if checkpoint.applied.position else 0
+        if cause := self.checkpoints.mismatch(checkpoint, partition.applied.position, end):
+            checkpoint = await self._start_over(checkpoint, partition.applied, cause)
         await self._deliver(checkpoint, checkpoint.outbox)
-        partition.position = checkpoint.position
+        partition.applied = checkpoint.applied
         partition.checkpoint = replace(checkpoint, outbox=[], state={})
         return checkpoint.restore(self.new_handler)
 
-    async def _start_over(self, checkpoint: Checkpoint, position: int, cause: str) -> Checkpoint:
+    async def _start_over(self, checkpoint: Checkpoint, applied: Applied, cause: str) -> Checkpoint:
         if not self.accept_lost_state:
             raise ServiceError(
                 f"the checkpoint {checkpoint.key} {cause}. Restore it, or start the worker once "
                 "with --accept-lost-state to go on without the stories that were open"
             )
         log.warning("the checkpoint %s %s; starting it afresh", checkpoint.key, cause)
-        await self.checkpoints.save(checkpoint, position, dict.fromkeys(checkpoint.state), [])
-        return replace(checkpoint, position=position, outbox=[], state={})
+        await self.checkpoints.save(checkpoint, applied, dict.fromkeys(checkpoint.state), [])
+        return replace(checkpoint, applied=applied, outbox=[], state={})
 
-    async def _apply(
-        self, partition: _Partition, handler: Handler, records: Sequence[Record]
-    ) -> None:
-        # 1. Skip what was applied. A seek can repeat records within one batch, too.
-        position, fresh = partition.position, []
-        for record in records:
-            if record.offset >= position:
-                fresh.append(record)
-                position = record.offset + 1
-        watched = partition.marks.watched(position)
-        if not fresh and not handler.is_due(watched):
+    async def _apply(self, partition: _Partition, handler: Handler, turn: Turn) -> None:
+        # 1. Skip what was applied.
+        fresh = [record for record in turn.records if record not in partition.applied]
+        applied = partition.applied.after(turn)
+        watched = partition.marks.watched(applied.position)
+        if applied == partition.applied and not handler.is_due(watched):
             return
         # 2. Step, off the event loop.
         outcome, outbox = await asyncio.get_running_loop().run_in_executor(
@@ -142,10 +137,10 @@ class Runner:
         )
         # 3. Write the state and the outbox, if the epoch is still ours.
         if partition.checkpoint:
-            await self.checkpoints.save(partition.checkpoint, position, outcome.changes, outbox)
+            await self.checkpoints.save(partition.checkpoint, applied, outcome.changes, outbox)
         # 4. Send. Nothing later leaves this partition until that has succeeded.
         await self._deliver(partition.checkpoint, outbox)
-        partition.position = position
+        partition.applied = applied
         metrics.count_step(self.stage, len(fresh), outcome)
 
     def _step(
@@ -178,7 +173,7 @@ class Runner:
     async def _acknowledge(self) -> None:
         """5. Commit. One that fails is tried again with the next."""
         self._next_commit = time.monotonic() + _COMMIT_SECONDS
-        ahead = [p for p in self._partitions if p.position > p.committed]
-        if ahead and await self.source.commit({p.number: p.position for p in ahead}):
-            for partition in ahead:
-                partition.committed = partition.position
+        due = [p for p in self._partitions if p.applied.position > p.committed]
+        if due and await self.source.commit({p.number: p.applied.position for p in due}):
+            for partition in due:
+                partition.committed = partition.applied.position

@@ -15,7 +15,7 @@ from jianbao.stream.access import check_access
 from jianbao.stream.backlog import Backlog
 from jianbao.stream.clients import REQUEST_SECONDS, Outage, kafka_errors
 from jianbao.stream.driver import App
-from jianbao.stream.layout import Stage
+from jianbao.stream.layout import SEGMENTS, Stage
 from jianbao.stream.records import Record
 from jianbao.stream.settings import Connection
 from jianbao.stream.silence import Marks
@@ -36,14 +36,12 @@ class Assignment:
 
     generation: int
     marks: dict[int, Marks]
-
-    def __post_init__(self) -> None:
-        self.backlogs = {partition: Backlog() for partition in self.marks}
+    backlogs: dict[int, Backlog]
 
 
 class Source:
     def __init__(self, connection: Connection, stage: Stage) -> None:
-        self.assignment = Assignment(-1, {})
+        self.assignment = Assignment(-1, {}, {})
         self._connection = connection
         self._stage = stage
         self._topic = connection.named(stage.reads.name)
@@ -76,7 +74,7 @@ class Source:
 
     async def wait_for_round(self) -> Assignment:
         """Returns when its backlogs have records, or after a short while."""
-        if not any(backlog.is_full for backlog in self.assignment.backlogs.values()):
+        if not any(backlog.has_a_turn for backlog in self.assignment.backlogs.values()):
             await asyncio.sleep(self._next_round - time.monotonic())
         if not any(self.assignment.backlogs.values()):
             self._arrived.clear()
@@ -131,7 +129,11 @@ class Source:
         return backlog is None or not backlog.is_full
 
     def _assign(self, partitions: set[int], generation: int) -> None:
-        self.assignment = Assignment(generation, {p: Marks() for p in sorted(partitions)})
+        # Passages are numbered by partition, and must keep that order. Segments need not.
+        backlogs = {
+            p: Backlog(by_channel=self._stage.reads is SEGMENTS) for p in sorted(partitions)
+        }
+        self.assignment = Assignment(generation, {p: Marks() for p in backlogs}, backlogs)
         if generation >= 0:
             self._waiter.succeed()
 

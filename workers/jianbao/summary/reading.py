@@ -25,6 +25,13 @@ class Bag:
     vocabulary: Terms
     counts: Floats
 
+    @classmethod
+    def of(cls, sequences: list[Terms]) -> "Bag":
+        vocabulary, columns = np.unique(np.concatenate(sequences), return_inverse=True)
+        rows, size = np.repeat(np.arange(len(sequences)), [*map(len, sequences)]), len(vocabulary)
+        counts = np.bincount(rows * size + columns, minlength=len(sequences) * size)
+        return cls(sequences, vocabulary, counts.reshape(len(sequences), size).astype(float))
+
 
 class Reading:
     def __init__(
@@ -45,11 +52,7 @@ class Reading:
     def bag(self, unit: Unit) -> Bag:
         if unit not in self._bags:
             sequences = [terms_in(words, unit) for words in self.words]
-            vocabulary, columns = np.unique(np.concatenate(sequences), return_inverse=True)
-            counts = np.zeros((len(sequences), len(vocabulary)))
-            rows = np.repeat(np.arange(len(sequences)), list(map(len, sequences)))
-            np.add.at(counts, (rows, columns), 1)
-            self._bags[unit] = Bag(sequences, vocabulary, counts)
+            self._bags[unit] = Bag.of(sequences)
         return self._bags[unit]
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from jianbao.collection.block import Entry
 from jianbao.collection.terms import Terms, pair_keys
-from jianbao.summary.reading import Reading
+from jianbao.summary.reading import Bag, Reading
 
 MOST_RELATED = 5
 SAME_EVENT = 0.36
@@ -44,10 +44,8 @@ def earlier_stories(reading: Reading, own_id: str) -> list[Earlier]:
     if not stories:
         return []
     texts = [np.concatenate(reading.bag("words").sequences), *(e.terms["words"] for e in stories)]
-    vocabulary, columns = np.unique(np.concatenate(texts), return_inverse=True)
-    counts = np.zeros((len(texts), len(vocabulary)))
-    np.add.at(counts, (np.repeat(np.arange(len(texts)), list(map(len, texts))), columns), 1)
-    vectors = np.log1p(counts) * snapshot.idf("words", vocabulary)
+    bag = Bag.of(texts)
+    vectors = np.log1p(bag.counts) * snapshot.idf("words", bag.vocabulary)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
     earlier = [
         Earlier(entry, round(cosine, 3), _is_same_story(texts[0], entry.terms["words"]))

@@ -20,9 +20,10 @@ cdef class Segmenter:
     cdef frozenset _surnames, _common
     cdef double _unknown
     cdef WordTable _counts
+    cdef readonly object cut
 
     @cython.locals(start=Py_ssize_t, singles=Py_ssize_t, end=Py_ssize_t)
-    cpdef list cut(self, str shaped)
+    cpdef tuple _cut(self, str shaped)
 
     @cython.locals(best=double, score=double, start=Py_ssize_t, end=Py_ssize_t, best_end=Py_ssize_t)
     cdef list _likeliest(self, str shaped)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from jianbao.text.atoms import ATOM, is_all_han, is_han
 from jianbao.text.marks import SIGNS, mark_in
@@ -24,6 +25,7 @@ _CLASSES = (
 )
 _NUMERALS, _OPENS_NUMBER = NUMERALS, f"{NUMERALS}第0"
 _LAST_NARROW = 0x3000
+_CLAUSES_REMEMBERED = 256
 
 
 def shape(keys: Sequence[str]) -> str:
@@ -68,8 +70,10 @@ class Segmenter:
         self._unknown = -math.log(max(total, 1))
         beginnings = {word[:end]: 0 for word in counts for end in range(1, len(word))}
         self._counts = WordTable(beginnings | dict(counts))
+        # A clause is cut for its tags, and soon again for its story's terms.
+        self.cut = lru_cache(_CLAUSES_REMEMBERED)(self._cut)
 
-    def cut(self, shaped: str) -> list[str]:
+    def _cut(self, shaped: str) -> Sequence[str]:
         ends, size = self._likeliest(shaped), len(shaped)
         words: list[str] = []
         start = singles = 0
@@ -84,7 +88,7 @@ class Segmenter:
                 words.append(shaped[start:end])
                 singles = end
             start = end
-        return words + self._new_words(shaped[singles:])
+        return tuple(words + self._new_words(shaped[singles:]))
 
     def _likeliest(self, shaped: str) -> list[int]:
         """For each place, the end of the first word on the best route from there."""

@@ -40,7 +40,7 @@ class Shards:
         self._windows, self._shares = np.concatenate(rows), np.concatenate(shares)
         self.atoms_per_epoch = int(self._windows[:, 2] @ self._shares)
 
-    def epoch(self, number: int, seed: int) -> list[Ints]:
+    def epoch(self, number: int, seed: int, atoms: int) -> list[Ints]:
         """Each batch's windows. Over the epochs, each window comes up at even intervals."""
         phase = np.random.default_rng(seed).random(len(self._windows))
         drawn = [np.floor(phase + self._shares * n).astype(int) for n in (number, number + 1)]
@@ -49,13 +49,13 @@ class Shards:
         batches = []
         for length in np.unique(windows[:, 2]):
             same = windows[windows[:, 2] == length]
-            batches += np.array_split(same, -(-len(same) * length // ATOMS_PER_BATCH))
+            batches += np.array_split(same, -(-len(same) * length // atoms))
         return [batches[at] for at in rng.permutation(len(batches))]
 
-    def batches(self, seed: int, skip: int) -> Iterator[Batch]:
+    def batches(self, seed: int, skip: int, atoms: int = ATOMS_PER_BATCH) -> Iterator[Batch]:
         number = 0
         while True:
-            plan = self.epoch(number, seed)
+            plan = self.epoch(number, seed, atoms)
             yield from map(self._read, plan[skip:])
             number, skip = number + 1, max(skip - len(plan), 0)
 

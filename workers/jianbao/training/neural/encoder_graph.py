@@ -1,6 +1,6 @@
-"""Cuts the frozen encoder out of a pretrained BERT, as an ONNX graph with 7-bit weights."""
+"""The encoder as an ONNX graph with 7-bit weights. They keep the names that BERT gives them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import onnx
@@ -9,41 +9,43 @@ from onnx import TensorProto
 from jianbao.arrays import Floats
 from jianbao.training.neural.graph import Graph
 
-ATTENTION_HEADS = 12
+HEAD_WIDTH = 64
 LAYER_NORM_EPSILON = 1e-12
 
 
-def encoder_graph(
-    weights: Mapping[str, Floats], rows: Sequence[int], layers: int, longest: int
-) -> onnx.ModelProto:
-    """`ids` [1, n] to `features` [1, n, width], by the first `layers` and the vocabulary `rows`."""
+def layers_in(names: Iterable[str]) -> list[str]:
+    return sorted({name.partition(".attention")[0] for name in names if ".attention" in name})
+
+
+def encoder_graph(weights: Mapping[str, Floats]) -> onnx.ModelProto:
+    """`ids` [1, n] to `features` [1, n, width]."""
     graph = Graph()
 
-    def tensor(name: str) -> Floats:
-        return weights[f"bert.{name}"]
-
-    def dense(x: str, *names: str) -> str:
-        matrix = np.concatenate([tensor(f"{name}.weight") for name in names]).T
-        return graph.quantized_dense(
-            x, matrix, np.concatenate([tensor(f"{n}.bias") for n in names])
-        )
+    def dense(x: str, name: str) -> str:
+        return graph.quantized_dense(x, weights[f"{name}.weight"].T, weights[f"{name}.bias"])
 
     def add_and_norm(x: str, skip: str, name: str) -> str:
-        gain, bias = (graph.constant(tensor(f"{name}.LayerNorm.{p}")) for p in ("gamma", "beta"))
-        return graph.fused(
-            "SkipLayerNormalization", x, skip, gain, bias, epsilon=LAYER_NORM_EPSILON
-        )
+        # In plain steps, which are vectorized. The fused operator takes four times as long.
+        def mean(values: str) -> str:
+            return graph.node("ReduceMean", values, axes=[-1])
 
-    table = tensor("embeddings.word_embeddings.weight")[list(rows)]
-    places = tensor("embeddings.position_embeddings.weight")[:longest]
-    places = places + tensor("embeddings.token_type_embeddings.weight")[0]
+        total = graph.node("Add", x, skip)
+        centred = graph.node("Sub", total, mean(total))
+        variance = mean(graph.node("Mul", centred, centred))
+        epsilon = graph.constant(np.array(LAYER_NORM_EPSILON, dtype=np.float32))
+        scale = graph.node("Reciprocal", graph.node("Sqrt", graph.node("Add", variance, epsilon)))
+        gain, bias = (graph.constant(weights[f"{name}.LayerNorm.{p}"]) for p in ("gamma", "beta"))
+        return graph.node("Add", graph.node("Mul", graph.node("Mul", centred, scale), gain), bias)
+
     zero, axis = graph.constant(np.array([0])), graph.constant(np.array([1]))
     length = graph.node("Shape", "ids", start=1)
-    placed = graph.node("Slice", graph.constant(places[None]), zero, length, axis)
-    x = add_and_norm(graph.quantized_lookup("ids", table, "tokens"), placed, "embeddings")
-    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+    placed = graph.node("Slice", graph.constant(weights["places"][None]), zero, length, axis)
+    tokens = graph.quantized_lookup("ids", weights["tokens"], "tokens")
+    x = add_and_norm(tokens, placed, "embeddings")
+    for layer in layers_in(weights):
         parts = [dense(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
-        attended = graph.fused("MultiHeadAttention", *parts, num_heads=ATTENTION_HEADS)
+        heads = len(weights[f"{layer}.attention.self.query.bias"]) // HEAD_WIDTH
+        attended = graph.fused("MultiHeadAttention", *parts, num_heads=heads)
         output = f"{layer}.attention.output"
         x = add_and_norm(dense(attended, f"{output}.dense"), x, output)
         inner = graph.fused("Gelu", dense(x, f"{layer}.intermediate.dense"))

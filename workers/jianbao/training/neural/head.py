@@ -12,11 +12,6 @@ PAIR_DROPOUT = 0.35
 DROPOUT = 0.15
 
 
-def _dropped(x: Tensor, rate: float, *shape: int) -> Tensor:
-    """A mask that is shared along an axis costs far less to draw."""
-    return x * ((torch.rand(shape) >= rate) / (1 - rate)).to(x.dtype)
-
-
 class Head(nn.Module):
     def __init__(self, tokens: int) -> None:
         super().__init__()
@@ -30,15 +25,19 @@ class Head(nn.Module):
         nn.init.zeros_(self.pairs.weight)
 
     def forward(self, features: Tensor, ids: Tensor, pairs: Tensor) -> Tensor:
-        """Arrays are [atoms, windows, ...]. Dropout is always on: the product runs an export."""
+        """Arrays are [atoms, windows, ...]."""
         atoms, windows = ids.shape
-        projected = self.project(_dropped(features, DROPOUT, 1, windows, FEATURES))
-        paired = _dropped(self.pairs(pairs), PAIR_DROPOUT, atoms, windows, 2, 1).flatten(2)
+        projected = self.project(self._dropped(features, DROPOUT, 1, windows, FEATURES))
+        paired = self._dropped(self.pairs(pairs), PAIR_DROPOUT, atoms, windows, 2, 1).flatten(2)
         x = torch.cat(
             [part.to(projected.dtype) for part in (projected, self.tokens(ids), paired)], 2
         )
         for depth, layer in enumerate(self.layers):
             x = layer(x)[0] + x if depth else layer(x)[0]
-            x = _dropped(x, DROPOUT, 1, windows, 2 * HIDDEN)
+            x = self._dropped(x, DROPOUT, 1, windows, 2 * HIDDEN)
         logits: Tensor = self.output(x)
         return logits
+
+    def _dropped(self, x: Tensor, rate: float, *shape: int) -> Tensor:
+        """A mask that is shared along an axis costs far less to draw."""
+        return x * ((torch.rand(shape) >= rate) / (1 - rate)).to(x.dtype) if self.training else x

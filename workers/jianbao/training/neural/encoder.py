@@ -1,0 +1,38 @@
+"""The encoder in torch, as a function of its weights, whose layers may have any width."""
+
+from collections.abc import Callable
+
+from torch import Tensor
+from torch.nn.functional import gelu, layer_norm, linear, scaled_dot_product_attention
+
+from jianbao.training.neural.encoder_graph import HEAD_WIDTH, LAYER_NORM_EPSILON, layers_in
+
+Weights = dict[str, Tensor]
+# Is told the name, the input and the output of each sublayer's last dense layer.
+Watcher = Callable[[str, Tensor, Tensor], None]
+
+
+def encode(weights: Weights, ids: Tensor, watch: Watcher | None = None) -> Tensor:
+    """From [windows, n] to [windows, n, width]."""
+
+    def dense(x: Tensor, name: str) -> Tensor:
+        return linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+    def norm(x: Tensor, name: str) -> Tensor:
+        gain, bias = (weights[f"{name}.LayerNorm.{part}"] for part in ("gamma", "beta"))
+        return layer_norm(x, gain.shape, gain, bias, LAYER_NORM_EPSILON)
+
+    def finish(x: Tensor, inner: Tensor, name: str) -> Tensor:
+        output = dense(inner, f"{name}.dense")
+        if watch:
+            watch(f"{name}.dense", inner, output)
+        return norm(x + output, name)
+
+    x = norm(weights["tokens"][ids] + weights["places"][: ids.shape[1]], "embeddings")
+    for layer in layers_in(weights):
+        parts = (dense(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
+        by_head = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in parts)
+        attended = scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
+        x = finish(x, attended, f"{layer}.attention.output")
+        x = finish(x, gelu(dense(x, f"{layer}.intermediate.dense")), f"{layer}.output")
+    return x

@@ -1,0 +1,48 @@
+"""Runs the whole network over a few batches, so that pruning can see what the head relies on."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, pad
+
+from jianbao.neural.layout import OUTPUTS
+from jianbao.training.neural.batches import Shards
+from jianbao.training.neural.encoder import Watcher, Weights, encode
+from jianbao.training.neural.fitting import LOSS_WEIGHTS
+from jianbao.training.neural.head import Head
+from jianbao.training.neural.pruning import pruned
+
+# Of the encoder's multiplications. With all of them, two cores fall just short of 500 channels.
+KEPT_SHARE = 0.82
+BATCHES, ATOMS_PER_BATCH = 50, 1000
+# How much a change in what the head reads counts, even where its answers stay the same.
+FEATURE_WEIGHT = 3.0
+
+
+def slimmed(encoder: Weights, head: Head, shards: Shards, frame: list[int], seed: int) -> Weights:
+    """`frame` has the ids before and after a window."""
+    head.eval().requires_grad_(False)
+
+    def losses(watch: Watcher) -> Iterator[Tensor]:
+        for batch in islice(shards.batches(seed, 0, ATOMS_PER_BATCH), BATCHES):
+            ids, pairs = torch.from_numpy(batch.ids), torch.from_numpy(batch.pairs)
+            framed = pad(ids.long().T, (1, 1))
+            framed[:, 0], framed[:, -1] = frame
+            features = encode(encoder, framed, watch)[:, 1:-1].transpose(0, 1)
+            yield _drawn_loss(head.project(features), head(features, ids, pairs).flatten(0, 1))
+
+    return pruned(encoder, losses, KEPT_SHARE)
+
+
+def _drawn_loss(read: Tensor, logits: Tensor) -> Tensor:
+    """The network draws its own targets, so the gradients give the Fisher information."""
+    spread = (2 * FEATURE_WEIGHT / read.var(dim=(0, 1)).sum().item()) ** 0.5
+    loss = spread * (read * torch.randn_like(read)).sum()
+    for name, columns in OUTPUTS.items():
+        drawn = logits[:, columns].softmax(1).multinomial(1)[:, 0]
+        loss += LOSS_WEIGHTS[name] ** 0.5 * cross_entropy(
+            logits[:, columns], drawn, reduction="sum"
+        )
+    return loss
