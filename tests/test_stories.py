@@ -8,6 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jianbao import Document, Pipeline, Segment
+from jianbao.collection.store import Collection
+from jianbao.messages import Passage, Sentence, Source
+from jianbao.options import Options
+from jianbao.stages.pos import PosStage
+from jianbao.stages.summary import SummaryStage
 from jianbao.stories.kinds import kind_of
 from jianbao.text.atoms import spoken
 
@@ -137,6 +142,18 @@ def test_drafts_come_every_30_seconds_under_the_storys_id(engine):
     [story] = pipeline.flush()
     assert [(draft.id, draft.number) for draft in drafts] == [(story.id, n) for n in (1, 2, 3, 4)]
     assert "青云大桥" in drafts[0].summary
+
+
+def test_of_a_long_storys_drafts_in_one_batch_only_the_early_ones_and_the_last_are_made():
+    options = Options(engine="classic")
+    stage, tagger = SummaryStage(options), PosStage(options)
+    sentences = (tagger.tag(Sentence(f"第{n}座大桥通车。" + "两岸" * 96, 0, 30)) for n in range(9))
+    batch = [
+        Passage("a", n, None, source=Source(str(n), None, None, None), sentence=sentence)
+        for n, sentence in enumerate(sentences, 1)
+    ]
+    drafts = stage.step(stage.new_state(), batch, Collection(options).snapshot())
+    assert [draft.number for draft in drafts] == [1, 2, 3, 4, 9]
 
 
 def test_a_draft_has_nothing_of_the_next_story():

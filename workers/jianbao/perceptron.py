@@ -9,6 +9,7 @@ from jianbao.arrays import Floats, Ints, Keys
 from jianbao.model_folder import Arrays
 
 EMBEDDING_STEP = 1 / 64
+_ROWS_AT_ONCE = 1000  # so that a long story needs little more memory than a short one
 
 
 def bucketed(keys: Keys, buckets: int) -> NDArray[np.int32]:
@@ -46,7 +47,9 @@ class Perceptron:
 
     def log_odds(self, rows: Rows) -> Floats:
         """[rows, outputs]"""
-        weights = self._weights
-        hidden = hidden_of(inputs_of(rows, weights), weights)
-        odds: Floats = hidden @ weights["outer"] + weights["outer_bias"]
-        return odds
+        weights, odds = self._weights, []
+        for first in range(0, len(rows.numbers), _ROWS_AT_ONCE):
+            some = slice(first, first + _ROWS_AT_ONCE)
+            inputs = inputs_of(Rows(rows.numbers[some], rows.features[some], rows.context), weights)
+            odds.append(hidden_of(inputs, weights) @ weights["outer"] + weights["outer_bias"])
+        return np.concatenate(odds)

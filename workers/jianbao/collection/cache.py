@@ -16,7 +16,7 @@ class Cache(Protocol):
 class MemoryCache:
     """Keeps the entries that were written last."""
 
-    def __init__(self, capacity: int = 4096) -> None:
+    def __init__(self, capacity: int = 1024) -> None:
         self._capacity = capacity
         self._entries: OrderedDict[tuple[Kind, str], bytes] = OrderedDict()
 

@@ -23,6 +23,7 @@ Output = Story | Draft | Alert | Document | Notice
 
 _PASSAGE = json.Decoder(Passage)
 _CHARACTERS_A_SECOND = 4.5
+_LONG_DRAFT = 1000  # characters
 
 
 class OpenStory(Struct):
@@ -34,6 +35,24 @@ class OpenStory(Struct):
     # Each part's length in seconds of speech, and the number of the last draft.
     seconds: list[float] = []
     drafts: int = 0
+
+
+class _DueDraft(Struct):
+    parts: list[bytes]
+    characters: int
+    number: int
+
+
+def _without_stale_drafts(outputs: list[Output | _DueDraft]) -> list[Output | _DueDraft]:
+    """A long story's drafts are costly. Of several in one batch, the last will do."""
+    last = {due.parts[0]: due for due in outputs if isinstance(due, _DueDraft)}
+    return [
+        due
+        for due in outputs
+        if not isinstance(due, _DueDraft)
+        or due.characters < _LONG_DRAFT
+        or last[due.parts[0]] is due
+    ]
 
 
 def _seconds(sentence: Sentence | None) -> float:
@@ -61,7 +80,7 @@ class SummaryStage:
         snapshot: Snapshot,
         desk: Desk = BARE_DESK,
     ) -> list[Output]:
-        outputs: list[Output] = []
+        outputs: list[Output | _DueDraft] = []
         for passage in batch:
             if passage.number > state.number:
                 state.number = passage.number
@@ -71,11 +90,14 @@ class SummaryStage:
                     outputs += alerts_for(passage, before, desk)
                 outputs += self._take(story, passage, snapshot, desk)
                 state.put(passage.channel, story if story.parts else None)
-        return outputs
+        return [
+            self._draft(output, snapshot, desk) if isinstance(output, _DueDraft) else output
+            for output in _without_stale_drafts(outputs)
+        ]
 
     def _take(
         self, story: OpenStory, passage: Passage, snapshot: Snapshot, desk: Desk
-    ) -> Iterator[Output]:
+    ) -> Iterator[Output | _DueDraft]:
         if said := passage.sentence or passage.removed:
             is_full = sum(story.sizes) + len(said.text) > limits.STORY_CHARACTERS
             if is_full or len(story.parts) >= limits.STORY_PARTS:
@@ -84,21 +106,22 @@ class SummaryStage:
             story.sizes.append(len(said.text))
             story.seconds.append(_seconds(passage.sentence))
         if passage.sentence and self._options.draft_seconds:
-            yield from self._draft(story, len(story.parts) - passage.unsettled, snapshot, desk)
+            yield from self._due_draft(story, len(story.parts) - passage.unsettled)
         if passage.closed_by:
             count = len(story.parts) - passage.carried
             yield from self._publish(story, count, passage.closed_by, snapshot, desk)
             story.continues = None
 
-    def _draft(
-        self, held: OpenStory, settled: int, snapshot: Snapshot, desk: Desk
-    ) -> Iterator[Draft]:
+    def _due_draft(self, held: OpenStory, settled: int) -> Iterator[_DueDraft]:
         """Of the parts that cannot turn out to be the next story's."""
         due = int(sum(held.seconds) / self._options.draft_seconds)
         if due > held.drafts and any(held.seconds[: max(settled, 0)]):
             held.drafts = due
-            parts = [_PASSAGE.decode(part) for part in held.parts[:settled]]
-            yield self._publisher.draft(parts, due, snapshot, desk)
+            yield _DueDraft(held.parts[:settled], sum(held.sizes[:settled]), due)
+
+    def _draft(self, due: _DueDraft, snapshot: Snapshot, desk: Desk) -> Draft:
+        parts = [_PASSAGE.decode(part) for part in due.parts]
+        return self._publisher.draft(parts, due.number, snapshot, desk)
 
     def _publish(
         self, held: OpenStory, count: int, closed_by: str, snapshot: Snapshot, desk: Desk

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# Thousands of channels may fall silent together. The rest wait for the next step.
+_CLOSES_AT_ONCE = 100
+
 
 @dataclass
 class Outcome:
@@ -66,7 +69,7 @@ class PunctuationHandler(Handler):
         desk, now = self._model.desk_files.reloaded(), time.monotonic()
         for arrival in arrivals:
             self._timers.hear(arrival.segment, now)
-        silent = self._timers.silent(watched, desk.channels.idle_seconds)
+        silent = self._timers.silent(watched, desk.channels.idle_seconds)[:_CLOSES_AT_ONCE]
         closes = [Close(channel, "silence", time.time()) for channel in silent]
         by_origin = {origin(record): record for record in records}
         for output in self._model.step(self._state, [*arrivals, *closes], desk):

@@ -166,7 +166,7 @@ def pair_rows(reading: Reading, pairs: Pairs) -> Rows:
     }
     salts = np.array([key_of(name) for name in features], dtype=np.uint64)
     return Rows(
-        np.stack(numbers, axis=1).astype(np.float32),
+        np.array(numbers, dtype=np.float32).T,
         bucketed(combine(np.stack([*features.values()], axis=1), salts), BUCKETS),
         bucketed(np.append(keys[:_CONTEXT_PAIRS], combine(keys[:8], keys[:1]).repeat(3)), BUCKETS),
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jianbao.arrays import Floats
+from jianbao.arrays import Floats, Ints
 from jianbao.collection.retrieval import RETRIEVAL, Retrieved, retrieve
 from jianbao.collection.snapshot import Snapshot
 from jianbao.collection.terms import UNITS, Terms, Unit, WordCutter, terms_in, units_of
@@ -23,14 +23,15 @@ class Bag:
 
     sequences: list[Terms]
     vocabulary: Terms
-    counts: Floats
+    counts: Ints
 
     @classmethod
     def of(cls, sequences: list[Terms]) -> "Bag":
         vocabulary, columns = np.unique(np.concatenate(sequences), return_inverse=True)
-        rows, size = np.repeat(np.arange(len(sequences)), [*map(len, sequences)]), len(vocabulary)
-        counts = np.bincount(rows * size + columns, minlength=len(sequences) * size)
-        return cls(sequences, vocabulary, counts.reshape(len(sequences), size).astype(float))
+        rows = np.repeat(np.arange(len(sequences)), [*map(len, sequences)])
+        counts = np.zeros((len(sequences), len(vocabulary)), dtype=np.uint16)
+        np.add.at(counts.ravel(), rows * len(vocabulary) + columns, np.uint16(1))
+        return cls(sequences, vocabulary, counts)
 
 
 class Reading:

@@ -45,7 +45,7 @@ def earlier_stories(reading: Reading, own_id: str) -> list[Earlier]:
         return []
     texts = [np.concatenate(reading.bag("words").sequences), *(e.terms["words"] for e in stories)]
     bag = Bag.of(texts)
-    vectors = np.log1p(bag.counts) * snapshot.idf("words", bag.vocabulary)
+    vectors = np.log1p(bag.counts, dtype=float) * snapshot.idf("words", bag.vocabulary)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
     earlier = [
         Earlier(entry, round(cosine, 3), _is_same_story(texts[0], entry.terms["words"]))

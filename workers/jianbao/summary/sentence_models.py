@@ -17,6 +17,8 @@ Expansion = Literal["none", "relevance", "trained"]
 ALPHA = 0.7
 EM_ROUNDS = 12
 POSITION_WEIGHT = 1.5
+# A long story is scored a few sentences at a time, which bounds its arrays.
+_CELLS_AT_ONCE = 16_000
 
 
 def log_likelihood(story: Floats, sentences: Floats, collection: Floats, weight: Floats) -> Floats:
@@ -67,31 +69,44 @@ def trained_sentence(story: Floats, parts: Floats, collection: Floats) -> Floats
     return scores
 
 
-def _gain(reading: Reading, unit: Unit, expansion: Expansion) -> Floats:
-    """log P(D | S) - log P(D | C), for each term of the story. It ranks as P(D | S) does."""
+def _log_likelihoods(
+    reading: Reading,
+    unit: Unit,
+    expansion: Expansion,
+    some: slice,
+    story: Floats,
+    collection: Floats,
+) -> Floats:
+    """log P(D | S), for some of the sentences."""
     bag = reading.bag(unit)
-    story, collection = bag.counts.sum(axis=0), reading.snapshot.probability(unit, bag.vocabulary)
-    sentences = bag.counts / bag.counts.sum(axis=1, keepdims=True)
-    scores = None
+    sentences = bag.counts[some] / bag.counts[some].sum(axis=1, keepdims=True)
     if expansion != "none" and (found := reading.retrieved).documents.size:
-        distinct, rows = np.unique(found.documents, return_inverse=True)
+        distinct, rows = np.unique(found.documents[some], return_inverse=True)
         documents = reading.snapshot.document_models(unit, distinct, bag.vocabulary)
-        rows = rows.reshape(found.documents.shape)
+        rows = rows.reshape(len(sentences), -1)
         if expansion == "trained":
             parts = (
                 np.vstack([own, documents[at]]) for own, at in zip(sentences, rows, strict=True)
             )
-            scores = np.concatenate([trained_sentence(story, p[None], collection) for p in parts])
-        else:
-            shares = zip(document_posteriors(found.scores), rows, strict=True)
-            models = [relevance_model(share[None], documents[at][None]) for share, at in shares]
-            sentences = expanded_sentence(sentences, np.concatenate(models))
-    if scores is None:
-        weight: Floats = np.full(len(sentences), 0.5)
-        for _ in range(EM_ROUNDS):
-            weight = reestimated_weight(story, sentences, collection, weight)
-        scores = log_likelihood(story, sentences, collection, weight)
-    gain: Floats = (scores - (np.log(collection) * story).sum()) / story.sum()
+            return np.concatenate([trained_sentence(story, p[None], collection) for p in parts])
+        shares = zip(document_posteriors(found.scores[some]), rows, strict=True)
+        models = [relevance_model(share[None], documents[at][None]) for share, at in shares]
+        sentences = expanded_sentence(sentences, np.concatenate(models))
+    weight: Floats = np.full(len(sentences), 0.5)
+    for _ in range(EM_ROUNDS):
+        weight = reestimated_weight(story, sentences, collection, weight)
+    return log_likelihood(story, sentences, collection, weight)
+
+
+def _gain(reading: Reading, unit: Unit, expansion: Expansion) -> Floats:
+    """log P(D | S) - log P(D | C), for each term of the story. It ranks as P(D | S) does."""
+    bag = reading.bag(unit)
+    story = bag.counts.sum(axis=0, dtype=float)
+    collection = reading.snapshot.probability(unit, bag.vocabulary)
+    size = max(_CELLS_AT_ONCE // len(story), 1)
+    groups = (slice(first, first + size) for first in range(0, len(bag.counts), size))
+    scores = [_log_likelihoods(reading, unit, expansion, g, story, collection) for g in groups]
+    gain: Floats = (np.concatenate(scores) - (np.log(collection) * story).sum()) / story.sum()
     return gain
 
 

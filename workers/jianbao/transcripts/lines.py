@@ -15,7 +15,7 @@ from jianbao.transcripts.encoding import FILE_BYTES, NOT_TEXT, decode, encoding_
 OnError = Callable[[InputError], None]
 Line = tuple[int, str]
 
-_READ_BYTES = 2**20
+_READ_BYTES = 2**18
 _HEAD_LINES = 20
 
 
