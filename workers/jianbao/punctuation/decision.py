@@ -6,7 +6,7 @@ import numpy as np
 
 from jianbao.arrays import Bools, Floats
 from jianbao.options import Options
-from jianbao.punctuation.questions import is_question
+from jianbao.punctuation.questions import is_question, is_statement
 from jianbao.text.marks import Mark
 from jianbao.text.numbers import NUMERALS
 
@@ -54,5 +54,5 @@ def choose_marks(posterior: Floats, allowed: Bools, options: Options) -> list[Ma
 
 
 def closing_mark(posterior: Floats, clause: str) -> Mark:
-    asks = posterior[Mark.QUESTION] > posterior[Mark.STOP] or is_question(clause)
-    return Mark.QUESTION if asks else Mark.STOP
+    by_model = posterior[Mark.QUESTION] > posterior[Mark.STOP] and not is_statement(clause)
+    return Mark.QUESTION if by_model or is_question(clause) else Mark.STOP

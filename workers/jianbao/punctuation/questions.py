@@ -23,12 +23,18 @@ _NOT_ASKING = re.compile(
     "|(?:什么|啥|谁|哪[里儿个]?|怎么|多少).{0,4}[都也]|(什么|哪|谁|怎么|多少).+\\1|什么的$"
     "|^就|动不动|时不时|不得不|差不多"
 )
+_WHATEVER = re.compile("(?:^就|无论|不管|不论).{0,4}(?:什么|啥|谁|哪|怎么|多少)")
 _ADDRESSED = re.compile(
     "^(?:请问|为什么|怎么|谁|难道|到底)|[你您]|(?:什么|哪[里儿]|怎么[办样]|多少钱?|几点)了?$"
 )
 _CHOICE = re.compile(
     "^请问|^[你您]们?(?:想|要|喝|吃|去|选|坐|喜欢|觉得).+还是|一共几|^[你您]们?有几"
 )
+
+
+def is_statement(clause: str) -> bool:
+    """Whether its question word plainly means "whatever", which a model may take for asking."""
+    return bool(_WHATEVER.search(clause)) and not clause.endswith(("吗", "呢"))
 
 
 def is_question(clause: str) -> bool:

@@ -30,7 +30,7 @@ from jianbao.text.atoms import HAN, Span, atom_keys, atom_spans, gaps_after, spo
 from jianbao.text.marks import SIGNS, Mark, closing_length, mark_in
 from jianbao.text.words import shape
 
-CONTEXT = 8
+CONTEXT = 12
 WINDOW = 96
 LOOKAHEAD = 12
 # Digits and letters count one by one, so that a decision never waits much past 100 characters.

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # Raise this, with a migration, when a stored channel can no longer be read as it is.
 STATE_VERSION = 1
-_PAGE = 128
+_PAGE = _BUCKETS = 128
 _PAGES = limits.REMEMBERED_SEGMENTS // _PAGE
 
 
@@ -23,20 +23,25 @@ class Fingerprints:
         self.pages = pages
         self.changed: set[int] = set()
         self._newest = max(pages, default=0)
-        self._all = {fingerprint for page in pages.values() for fingerprint in page}
+        # Bytes, oldest first. A set of ints would take ten times the room, all over the heap.
+        self._buckets = [bytearray() for _ in range(_BUCKETS)]
+        for number in sorted(pages):
+            for fingerprint in pages[number]:
+                self._buckets[fingerprint % _BUCKETS] += fingerprint.to_bytes(8)
 
     def __contains__(self, fingerprint: int) -> bool:
-        return fingerprint in self._all
+        return fingerprint.to_bytes(8) in self._buckets[fingerprint % _BUCKETS]
 
     def add(self, fingerprint: int) -> None:
         if len(self.pages.get(self._newest, ())) == _PAGE:
             self._newest += 1
             if oldest := self.pages.pop(self._newest - _PAGES, None):
-                self._all.difference_update(oldest)
+                for forgotten in oldest:
+                    del self._buckets[forgotten % _BUCKETS][:8]
                 self.changed.add(self._newest - _PAGES)
         self.pages.setdefault(self._newest, array("Q")).append(fingerprint)
         self.changed.add(self._newest)
-        self._all.add(fingerprint)
+        self._buckets[fingerprint % _BUCKETS] += fingerprint.to_bytes(8)
 
 
 class State(Generic[T]):
