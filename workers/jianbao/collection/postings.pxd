@@ -1,5 +1,4 @@
 cimport cython
-from libc cimport math
 from libc.stdint cimport int32_t, uint16_t
 
 cdef double _LARGE
@@ -10,16 +9,14 @@ cdef class Postings:
     cdef int32_t[::1] _before
     cdef uint16_t[::1] owners
 
-    cdef int32_t count(self, Py_ssize_t row)
-    cdef Py_ssize_t reach(self, Py_ssize_t row, Py_ssize_t end, Py_ssize_t document)
+    cdef int32_t count(self, Py_ssize_t row) noexcept
 
 cdef class Index:
     cdef readonly object lengths
     cdef readonly Postings singles, pairs
 
-    @cython.locals(odds_at=double[:, ::1], logs_at=double[:, ::1], weights=double[::1])
+    @cython.locals(odds_at=double[::1], weights=double[::1], had=int32_t[:, :, ::1])
     @cython.locals(rows=Py_ssize_t[:, ::1], pair_rows=Py_ssize_t[:, ::1])
-    @cython.locals(share=double, own=double, pair_weight=double)
-    @cython.locals(at=Py_ssize_t, query=Py_ssize_t, row=Py_ssize_t, document=Py_ssize_t)
-    @cython.locals(pair=Py_ssize_t, pairs_end=Py_ssize_t, last=Py_ssize_t, lasts_end=Py_ssize_t)
+    @cython.locals(share=double, scale=double, bound=double, pair_weight=double, follows=double)
+    @cython.locals(at=Py_ssize_t, now=Py_ssize_t, row=Py_ssize_t, document=Py_ssize_t)
     cpdef gains(self, terms, list opens, shared, m)

@@ -1,6 +1,6 @@
+# cython: boundscheck=False, wraparound=False
 """Which documents have each term, and how often."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +18,7 @@ class Postings:
     def __init__(self, documents: Sequence[Terms]) -> None:
         owners = np.repeat(np.arange(len(documents), dtype=np.uint64), list(map(len, documents)))
         codes = np.sort(np.concatenate(documents).astype(np.uint64) << np.uint64(32) | owners)
-        firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], codes[1:] != codes[:-1]]))
+        firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], np.diff(codes) > 0]))
         self._terms = (codes[firsts] >> np.uint64(32)).astype(np.uint32)
         self._counted = np.append(firsts, len(codes)).astype(np.int32)
         self._before, self.owners = self._counted.data, cells(codes[firsts], np.uint16)
@@ -36,12 +36,6 @@ class Postings:
         count: int = self._before[row + 1] - self._before[row]
         return count
 
-    def reach(self, row: int, end: int, document: int) -> int:
-        """The first row from `row` that is not of an earlier document."""
-        while row < end and self.owners[row] < document:
-            row += 1
-        return row
-
 
 class Index:
     def __init__(self, documents: Sequence[Terms]) -> None:
@@ -55,33 +49,29 @@ class Index:
         `terms` are the queries in a row, and `opens` marks the first of each. A term costs only
         as much as the documents that have it.
         """
-        singles, pairs, pair_weight, query = self.singles, self.pairs, float(m[2]), -1
-        odds, logs = (
-            np.ones((sum(opens), len(self.lengths))),
-            np.zeros((sum(opens), len(self.lengths))),
-        )
-        odds_at: Cells = odds.data
-        logs_at: Cells = logs.data
-        weights = (m[0] / np.maximum(self.lengths, 1)).data
+        singles, pairs, pair_weight, size = self.singles, self.pairs, float(m[2]), len(self.lengths)
         rows, pair_rows = singles.bounds(terms).data, pairs.bounds(pair_keys(terms)).data
+        weights = (m[0] / np.maximum(self.lengths, 1)).data
+        gains, odds, query, bound = np.zeros((sum(opens), size)), np.ones(size), -1, 1.0
+        odds_at: Cells = odds.data
+        # Of the terms at even and at odd places: the last that each document had, and how often.
+        had = np.full((size, 2, 2), -1, np.int32).data
         for at, share in enumerate(shared.tolist()):
-            pair = pairs_end = last = lasts_end = 0
-            if opens[at]:
-                query += 1
-            else:
-                pair, pairs_end = pair_rows[0, at - 1], pair_rows[1, at - 1]
-                last, lasts_end = rows[0, at - 1], rows[1, at - 1]
+            query, now, scale = query + opens[at], at & 1, 1 / share
             for row in range(rows[0, at], rows[1, at]):
-                document = singles.owners[row]
-                own = weights[document] * singles.count(row)
-                pair = pairs.reach(pair, pairs_end, document)
-                if pair < pairs_end and pairs.owners[pair] == document:
-                    last = singles.reach(last, lasts_end, document)
-                    if last < lasts_end and singles.owners[last] == document:
-                        own += pair_weight * min(pairs.count(pair) / singles.count(last), 1.0)
-                odds_at[query, document] *= 1 + own / share
-                if odds_at[query, document] > _LARGE:
-                    logs_at[query, document] += math.log(odds_at[query, document])
-                    odds_at[query, document] = 1
-        gains: Floats = logs + np.log(odds)
+                document, count = singles.owners[row], singles.count(row)
+                had[document, now, 0], had[document, now, 1] = at, count
+                odds_at[document] *= 1 + weights[document] * count * scale
+            if not opens[at]:
+                for row in range(pair_rows[0, at - 1], pair_rows[1, at - 1]):
+                    document = pairs.owners[row]
+                    # Another pair may have the same key.
+                    if had[document, now, 0] == at and had[document, 1 - now, 0] == at - 1:
+                        alone = share + weights[document] * had[document, now, 1]
+                        follows = min(pairs.count(row) / had[document, 1 - now, 1], 1.0)
+                        odds_at[document] *= 1 + pair_weight * follows / alone
+            bound *= 1 + scale
+            if bound > _LARGE or at + 1 == len(opens) or opens[at + 1]:
+                gains[query] += np.log(odds)
+                odds[:], bound = 1, 1.0
         return gains

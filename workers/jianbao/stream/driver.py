@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
 from typing import Any, TypeVar, cast
@@ -22,6 +23,8 @@ SESSION_SECONDS = 8
 HEARTBEAT_SECONDS = 1
 _FETCH_RECORDS = 256
 _RECHECK_SECONDS = 0.05
+# A fetch costs as much as dozens of records, so a trickle is left to gather.
+_TRICKLE_SECONDS = 0.1
 
 
 class _WithoutProducer(BootStrategy):
@@ -74,6 +77,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._fetched: dict[int, int] = {}
+        self._next_fetch = 0.0
 
     async def call(self, request: Callable[[AIOKafkaConsumer], Awaitable[T]], seconds: float) -> T:
         """Runs a request on the consumer's own thread. Unlike call_thread, it can time out."""
@@ -112,6 +116,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
         timeout: float | None = None,
         max_records: int | None = None,
     ) -> Any:
+        await asyncio.sleep(self._next_fetch - time.monotonic())
         # The stock fetcher has one buffer, which a flood in one partition fills for them all.
         wanted = {tp for tp in active_partitions if cast(App, self.app).has_room(tp.partition)}
         if wanted != active_partitions:
@@ -120,6 +125,8 @@ class _Thread(stock.AIOKafkaConsumerThread):
         wanted = wanted or {TP("", -1)}
         records = await super()._fetch_records(consumer, wanted, timeout, max_records)
         self._fetched.update({tp.partition: some[-1].offset + 1 for tp, some in records.items()})
+        if 0 < sum(map(len, records.values())) < _FETCH_RECORDS // 4:
+            self._next_fetch = time.monotonic() + _TRICKLE_SECONDS
         return records
 
     async def seek_to_committed(self) -> Mapping[TP, int]:

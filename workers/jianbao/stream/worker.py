@@ -1,6 +1,7 @@
 """A worker process: loads its stages, joins their groups, and ends cleanly on a signal."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -62,7 +63,9 @@ def run_worker(
             health.serve(settings.metrics_host, settings.metrics_port, state)
         topics = _wait_for_services(connection, any(stage.keeps_state for stage in stages))
         worker = _Worker(options, connection, settings, topics)
-        asyncio.run(worker.run([(stage, worker.load(stage)) for stage in stages], state))
+        loaded = [(stage, worker.load(stage)) for stage in stages]
+        gc.freeze()  # the models and the libraries stay, and need not be searched for garbage
+        asyncio.run(worker.run(loaded, state))
     except Exception as error:
         if settings.log_format == "text":
             raise
