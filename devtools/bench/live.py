@@ -2,13 +2,14 @@
 
 import heapq
 import json
+import math
 import random
 import statistics
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from devtools.bench.figures import Bench, Figure, characters_in, megabytes
@@ -17,7 +18,7 @@ from devtools.cluster import Cluster, Failure, Worker
 from devtools.speech import Writer
 
 _SAMPLE_SECONDS = 3
-_SENDS_A_SECOND = 20
+_SEND_SECONDS = 0.1
 _LATE_SECONDS = 2
 _STAGGER_SECONDS = 20
 Timed = tuple[float, dict[str, Any]]
@@ -59,14 +60,16 @@ def _channel(number: int, seconds: float) -> Iterator[Timed]:
 
 
 def _talk(cluster: Cluster, script: list[Timed]) -> None:
-    with cluster.producer(linger_ms=1000 // _SENDS_A_SECOND) as producer:
+    """What falls due together is sent together, since the load shares the workers' cores."""
+    with cluster.producer(linger_ms=1000) as producer:
         zero = time.monotonic()
-        for due, segment in script:
-            if (early := zero + due - time.monotonic()) < -_LATE_SECONDS:
+        for tick, due in groupby(script, lambda timed: math.ceil(_due(timed) / _SEND_SECONDS)):
+            if (early := zero + tick * _SEND_SECONDS - time.monotonic()) < -_LATE_SECONDS:
                 raise Failure("this machine could not even send the speech in real time")
             time.sleep(max(early, 0))
-            send(cluster, producer, segment)
-        producer.flush()
+            for _, segment in due:
+                send(cluster, producer, segment)
+            producer.flush()
 
 
 def _costs(

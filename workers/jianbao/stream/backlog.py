@@ -75,10 +75,6 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(self._lanes)
 
-    @property
-    def has_a_turn(self) -> bool:
-        return self._bytes >= self._turn_bytes
-
     def _has_enough(self) -> bool:
         enough = _TURNS_FETCHED * self._turn_bytes
         if self._by_channel and enough <= self._bytes < limits.FLOOD_BYTES:

@@ -23,8 +23,9 @@ SESSION_SECONDS = 8
 HEARTBEAT_SECONDS = 1
 _FETCH_RECORDS = 256
 _RECHECK_SECONDS = 0.05
-# A fetch costs as much as dozens of records, so a trickle is left to gather.
-_TRICKLE_SECONDS = 0.1
+# A fetch, and the checkpoint and send that follow it, cost as much as dozens of records. So while
+# records keep coming, the broker gathers them for this long, or up to this size.
+_GATHER_SECONDS, _GATHER_BYTES = 0.2, 2**16
 
 
 class _WithoutProducer(BootStrategy):
@@ -77,7 +78,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._fetched: dict[int, int] = {}
-        self._next_fetch = 0.0
+        self._last_fetch = 0.0
 
     async def call(self, request: Callable[[AIOKafkaConsumer], Awaitable[T]], seconds: float) -> T:
         """Runs a request on the consumer's own thread. Unlike call_thread, it can time out."""
@@ -103,7 +104,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
         return Consumer(
             cast(App, self.app).connection,
             group_id=self.app.conf.id,
-            fetch_max_wait_ms=250,
+            fetch_max_wait_ms=round(_GATHER_SECONDS * 1000),
             max_poll_records=_FETCH_RECORDS,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
@@ -116,7 +117,6 @@ class _Thread(stock.AIOKafkaConsumerThread):
         timeout: float | None = None,
         max_records: int | None = None,
     ) -> Any:
-        await asyncio.sleep(self._next_fetch - time.monotonic())
         # The stock fetcher has one buffer, which a flood in one partition fills for them all.
         wanted = {tp for tp in active_partitions if cast(App, self.app).has_room(tp.partition)}
         if wanted != active_partitions:
@@ -125,8 +125,10 @@ class _Thread(stock.AIOKafkaConsumerThread):
         wanted = wanted or {TP("", -1)}
         records = await super()._fetch_records(consumer, wanted, timeout, max_records)
         self._fetched.update({tp.partition: some[-1].offset + 1 for tp, some in records.items()})
-        if 0 < sum(map(len, records.values())) < _FETCH_RECORDS // 4:
-            self._next_fetch = time.monotonic() + _TRICKLE_SECONDS
+        if records:
+            previous, self._last_fetch = self._last_fetch, time.monotonic()
+            is_busy = self._last_fetch - previous < 2 * _GATHER_SECONDS
+            consumer._fetcher._fetch_min_bytes = _GATHER_BYTES if is_busy else 1
         return records
 
     async def seek_to_committed(self) -> Mapping[TP, int]:

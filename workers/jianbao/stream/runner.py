@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from jianbao.errors import ServiceError
 from jianbao.stages.events import Notice
 from jianbao.stream import metrics
-from jianbao.stream.backlog import Applied, Backlog, Turn
+from jianbao.stream.backlog import TURN_SECONDS, Applied, Backlog, Turn
 from jianbao.stream.checkpoints import Checkpoint, Checkpoints
 from jianbao.stream.clients import Outage
 from jianbao.stream.handlers import Handler, HandlerFactory, Outcome
@@ -132,9 +132,13 @@ class Runner:
         if applied == partition.applied and not handler.is_due(watched):
             return
         # 2. Step, off the event loop.
-        outcome, outbox = await asyncio.get_running_loop().run_in_executor(
+        self._last_step = step = asyncio.get_running_loop().run_in_executor(
             self.executor, self._step, partition, handler, fresh, watched
         )
+        outcome, outbox = await step
+        if not self._last_step.done():
+            # Partitions that go on together share Redis's sync and one request to Kafka.
+            await asyncio.wait([self._last_step], timeout=TURN_SECONDS)
         # 3. Write the state and the outbox, if the epoch is still ours.
         if partition.checkpoint:
             await self.checkpoints.save(partition.checkpoint, applied, outcome.changes, outbox)

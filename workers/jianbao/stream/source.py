@@ -23,8 +23,8 @@ from jianbao.stream.waiting import Waiter
 
 log = logging.getLogger(__name__)
 
-# A round costs a checkpoint and a send, however few its records.
-_ROUND_SECONDS = 0.2
+# Faust hands over a fetch one record at a time, and a round should have them all.
+_HANDOVER_SECONDS = 0.01
 _TICK_SECONDS = 0.5
 _MARK_SECONDS = 1
 _BRIEF_SECONDS = 3
@@ -46,7 +46,6 @@ class Source:
         self._stage = stage
         self._topic = connection.named(stage.reads.name)
         self._arrived = asyncio.Event()
-        self._next_round = 0.0
         self._waiter = Waiter(stage.name)
         self._app = self._new_app()
 
@@ -74,14 +73,12 @@ class Source:
 
     async def wait_for_round(self) -> Assignment:
         """Returns when its backlogs have records, or after a short while."""
-        if not any(backlog.has_a_turn for backlog in self.assignment.backlogs.values()):
-            await asyncio.sleep(self._next_round - time.monotonic())
         if not any(self.assignment.backlogs.values()):
             self._arrived.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._arrived.wait()
-        self._next_round = time.monotonic() + _ROUND_SECONDS
+                await asyncio.sleep(_HANDOVER_SECONDS)
         return self.assignment
 
     async def committed(self, partition: int) -> int:
