@@ -5,7 +5,7 @@ cdef double _LARGE
 
 @cython.final
 cdef class Postings:
-    cdef object _terms, _counted
+    cdef object _terms, _starts, _counted
     cdef int32_t[::1] _before
     cdef uint16_t[::1] owners
 

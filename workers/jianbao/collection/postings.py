@@ -7,6 +7,7 @@ import numpy as np
 
 from jianbao.arrays import Cells, Floats, Ints, cells
 from jianbao.collection.terms import Terms, pair_keys
+from jianbao.key_table import KeyTable
 
 # A product of odds moves to the sum of logs before it can overflow.
 _LARGE = 1e200
@@ -19,13 +20,18 @@ class Postings:
         owners = np.repeat(np.arange(len(documents), dtype=np.uint64), list(map(len, documents)))
         codes = np.sort(np.concatenate(documents).astype(np.uint64) << np.uint64(32) | owners)
         firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], np.diff(codes) > 0]))
-        self._terms = (codes[firsts] >> np.uint64(32)).astype(np.uint32)
+        terms = (codes[firsts] >> np.uint64(32)).astype(np.uint32)
+        starts = np.flatnonzero(np.concatenate([[len(terms) > 0], np.diff(terms) > 0]))
+        self._terms = KeyTable(terms[starts])
+        self._starts = np.append(starts, len(terms)).astype(np.int32)
         self._counted = np.append(firsts, len(codes)).astype(np.int32)
         self._before, self.owners = self._counted.data, cells(codes[firsts], np.uint16)
 
     def bounds(self, terms: Terms) -> Ints:
         """Two rows: where each term's postings start, and where they end."""
-        return np.array([self._terms.searchsorted(terms), self._terms.searchsorted(terms, "right")])
+        found = self._terms.rows(terms)
+        bounds: Ints = self._starts.take([found, found + (found >= 0)]).astype(np.intp)
+        return bounds
 
     def totals(self, terms: Terms) -> Ints:
         """Two rows: each term's count, and the number of documents that have it."""

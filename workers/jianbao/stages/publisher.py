@@ -13,6 +13,7 @@ from jianbao.options import Options
 from jianbao.stages.engines import engine_of
 from jianbao.stories.kinds import kind_of
 from jianbao.summary.editor import Editor, plain_digest
+from jianbao.summary.keywords import keywords
 from jianbao.summary.reading import Reader
 from jianbao.summary.related import MOST_RELATED, Earlier, earlier_stories
 from jianbao.text.atoms import spoken, token_spans
@@ -89,6 +90,7 @@ class Publisher:
     def story(
         self, parts: Sequence[Passage], closed_by: str, snapshot: Snapshot, desk: Desk
     ) -> Story:
+        """With no `closed_by` it is for a draft, and has no keywords or related stories."""
         story = _outline(parts, closed_by, self._models)
         if not story.sentences:
             story.kind = "sound"
@@ -99,8 +101,10 @@ class Publisher:
             reading = self._reader.read(
                 story.sentences, snapshot, [p.doubts for p in parts if p.sentence]
             )
-            digest = self._editor.digest(reading, options, desk.words)
-            if story.kind == "story":
+            digest = self._editor.digest(reading, options)
+            if closed_by:
+                story.keywords = keywords(reading, desk.words)
+            if closed_by and story.kind == "story":
                 _relate(story, earlier_stories(reading, story.id))
         except Exception:
             _log.exception("the summary model failed; the story goes out with its opening")
@@ -109,7 +113,7 @@ class Publisher:
         scored = zip(story.sentences, digest.scores, strict=True)
         story.sentences = [replace(sentence, score=score) for sentence, score in scored]
         story.headline, story.summary = digest.headline, digest.summary
-        story.selected, story.keywords = digest.selected, digest.keywords
+        story.selected = digest.selected
         return story
 
     def draft(self, parts: Sequence[Passage], number: int, snapshot: Snapshot, desk: Desk) -> Draft:

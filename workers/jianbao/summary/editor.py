@@ -1,10 +1,9 @@
-"""Writes a story's summary, headline and keywords with the summarizer that the options name."""
+"""Writes a story's summary and headline with the summarizer that the options name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jianbao.arrays import Floats
-from jianbao.desk.words import WordList
 from jianbao.messages import Sentence
 from jianbao.model_folder import ModelFolder
 from jianbao.options import Options
@@ -12,7 +11,6 @@ from jianbao.summary.composition import compose
 from jianbao.summary.extracts import Extract, extracts_of, forced_extract
 from jianbao.summary.headline_choice import best_headline
 from jianbao.summary.headlines import LONGEST
-from jianbao.summary.keywords import keywords
 from jianbao.summary.ranker import Ranker, Worth
 from jianbao.summary.reading import Reading
 from jianbao.summary.selection import by_score, distinct, length_for
@@ -26,14 +24,13 @@ class Digest:
     summary: str
     selected: list[int]
     scores: list[float]
-    keywords: list[str]
 
 
 class Editor:
     def __init__(self, options: Options) -> None:
         self._ranker = Ranker(ModelFolder(options.models))
 
-    def digest(self, reading: Reading, options: Options, words: WordList) -> Digest:
+    def digest(self, reading: Reading, options: Options) -> Digest:
         """Whichever summarizer chooses the sentences, the ranker chooses the headline."""
         worth = self._ranker.worth(reading)
         scorer = SCORERS.get(options.summarizer)
@@ -44,7 +41,6 @@ class Editor:
             "".join(extract.text for extract in chosen),
             [extract.sentence for extract in chosen],
             [round(score, 4) for score in scores.tolist()],
-            keywords(reading, words),
         )
 
     def _extracts(
@@ -75,4 +71,4 @@ def plain_digest(sentences: Sequence[Sentence], options: Options) -> Digest:
     summary = sentences[0].text
     if options.max_chars and len(spoken(summary)) > options.max_chars:
         summary = spoken(summary)[: options.max_chars] + "…"
-    return Digest(spoken(sentences[0].text)[:LONGEST], summary, [0], [0.0] * len(sentences), [])
+    return Digest(spoken(sentences[0].text)[:LONGEST], summary, [0], [0.0] * len(sentences))

@@ -7,7 +7,8 @@ from operator import add
 
 import numpy as np
 
-from jianbao.summary.headlines import SHORTEST, Headline, headlines_of, phrase_headline
+from jianbao.arrays import Floats
+from jianbao.summary.headlines import LONGEST, SHORTEST, Headline, headlines_of, phrase_headline
 from jianbao.summary.ranker import Worth
 from jianbao.summary.reading import Reading
 from jianbao.text.atoms import spoken
@@ -32,6 +33,14 @@ def _merit(headline: Headline, in_title: dict[str, float]) -> float:
     return form * 2 * expected / (len(said) - 1 + _TITLE_PAIRS)
 
 
+def _most_merit(chances: Floats) -> float:
+    """Of a flawless headline with a sentence's likeliest pairs. Most sentences need no search."""
+    expected = np.sort(chances)[::-1][:LONGEST].cumsum()
+    return _EACH_CLAUSE * float(
+        (2 * expected / (np.arange(len(expected)) + 1 + _TITLE_PAIRS)).max()
+    )
+
+
 def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headline, float]]:
     """A sentence's headlines, each with the chance that its marks are right."""
     clauses, first = reading.clauses[number], int(worth.pairs.sentence_starts[number])
@@ -44,17 +53,22 @@ def _judged(reading: Reading, worth: Worth, number: int) -> Iterator[tuple[Headl
 def best_headline(reading: Reading, worth: Worth) -> str:
     said, chances = worth.pairs.said, worth.in_title[worth.pairs.at]
     in_title = dict(zip(map(add, said, said[1:]), chances.tolist(), strict=False))
-    sums = np.add.reduceat(chances, worth.pairs.sentence_starts[:-1])
+    starts = worth.pairs.sentence_starts
+    sums = np.add.reduceat(chances, starts[:-1])
     likely = np.argsort(-sums, kind="stable")[:SENTENCES_TRIED]
     numbers = sorted(likely[sums[likely] >= _LEAST_SHARE * sums.max()].tolist())
     shortest = SHORTEST if len(said) >= 2 * SHORTEST else 1
-    merits = {
-        headline: _merit(headline, in_title) * soundness**CAUTION * (1 if number else _OPENING)
-        for number in numbers
-        for headline, soundness in _judged(reading, worth, number)
-        if len(headline.text) >= shortest
-    }
-    if merits:
-        return max(merits, key=lambda found: (len(found.text) >= SHORTEST, merits[found])).text
+    chosen, highest = None, (False, -1.0)
+    for number in numbers:
+        favour = 1 if number else _OPENING
+        if (True, favour * _most_merit(chances[slice(*starts[number : number + 2])])) < highest:
+            continue
+        for headline, soundness in _judged(reading, worth, number):
+            merit = _merit(headline, in_title) * soundness**CAUTION * favour
+            rank = (len(headline.text) >= SHORTEST, merit)
+            if len(headline.text) >= shortest and rank > highest:
+                chosen, highest = headline, rank
+    if chosen:
+        return chosen.text
     best = int(sums.argmax())
     return phrase_headline(reading.sentences[best], reading.clauses[best])
