@@ -1,7 +1,7 @@
 """One partition's state, as named fields of bytes, of which only the changed are written."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
 import msgspec
@@ -44,19 +44,59 @@ class Fingerprints:
         self._buckets[fingerprint % _BUCKETS] += fingerprint.to_bytes(8)
 
 
+class Channels(Mapping[str, T]):
+    """Once written to a checkpoint, a channel is kept as those bytes until it is next asked for.
+
+    As objects, thousands of channels would spread over the heap, which then could not shrink.
+    """
+
+    def __init__(self, kind: type[T]) -> None:
+        self._decoder = msgspec.msgpack.Decoder(kind)
+        self._held: dict[str, T | bytes] = {}
+
+    def __getitem__(self, name: str) -> T:
+        if isinstance(held := self._held[name], bytes):
+            self._held[name] = held = self._decoder.decode(held)
+        return held
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._held
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._held)
+
+    def __len__(self) -> int:
+        return len(self._held)
+
+    def restore(self, name: str, packed: bytes) -> None:
+        self._decoder.decode(packed)  # damage is reported now, not when the channel next speaks
+        self._held[name] = packed
+
+    def put(self, name: str, channel: T | None) -> None:
+        if channel is None:
+            self._held.pop(name, None)
+        else:
+            self._held[name] = channel
+
+    def pack(self, name: str) -> bytes | None:
+        if name not in self._held:
+            return None
+        self._held[name] = packed = msgspec.msgpack.encode(self[name])
+        return packed
+
+
 class State(Generic[T]):
     """`channels` holds only those with something open. `number` is the last passage's."""
 
     def __init__(self, kind: type[T], stored: Mapping[str, bytes] | None = None) -> None:
-        decoder = msgspec.msgpack.Decoder(kind)
-        self.channels: dict[str, T] = {}
+        self.channels = Channels(kind)
         self.number = 0
         self._changed: set[str] = set()
         pages = {}
         for field, value in (stored or {}).items():
             group, _, name = field.partition(":")
             if group == "channel":
-                self.channels[name] = decoder.decode(value)
+                self.channels.restore(name, value)
             elif group == "seen":
                 pages[int(name)] = array("Q", value)
             elif group == "number":
@@ -65,20 +105,13 @@ class State(Generic[T]):
 
     def put(self, name: str, channel: T | None) -> None:
         """Notes that a channel changed. None forgets it."""
-        if channel is None:
-            self.channels.pop(name, None)
-        else:
-            self.channels[name] = channel
+        self.channels.put(name, channel)
         self._changed.add(name)
 
     def take_changes(self) -> dict[str, bytes | None]:
         """The fields that changed since the last call. None means that a field is gone."""
         changes: dict[str, bytes | None] = {"number": b"%d" % self.number}
-        for name in self._changed:
-            channel = self.channels.get(name)
-            changes[f"channel:{name}"] = (
-                None if channel is None else msgspec.msgpack.encode(channel)
-            )
+        changes |= {f"channel:{name}": self.channels.pack(name) for name in self._changed}
         for number in self.seen.changed:
             page = self.seen.pages.get(number)
             changes[f"seen:{number}"] = None if page is None else page.tobytes()
