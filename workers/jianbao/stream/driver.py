@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 SESSION_SECONDS = 8
 HEARTBEAT_SECONDS = 1
-_FETCH_RECORDS = 256
+_FETCH_RECORDS = 1024
 _RECHECK_SECONDS = 0.05
 # A fetch, and the checkpoint and send that follow it, cost as much as dozens of records. So while
 # records keep coming, the broker gathers them for this long, or up to this size.

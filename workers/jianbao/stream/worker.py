@@ -42,6 +42,8 @@ log = logging.getLogger(__name__)
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _FINISH_SECONDS = 4
 _LEAVE_SECONDS = 4
+# The event loop gives up Python's lock for each record, and a step then keeps it this long.
+_SWITCH_SECONDS = 0.0005
 
 
 def run_worker(
@@ -65,6 +67,7 @@ def run_worker(
         worker = _Worker(options, connection, settings, topics)
         loaded = [(stage, worker.load(stage)) for stage in stages]
         gc.freeze()  # the models and the libraries stay, and need not be searched for garbage
+        sys.setswitchinterval(_SWITCH_SECONDS)
         asyncio.run(worker.run(loaded, state))
     except Exception as error:
         if settings.log_format == "text":
