@@ -83,6 +83,15 @@ def test_a_state_that_is_stored_after_every_segment_gives_the_same_passages(engi
     assert not any(field.startswith("channel:") for field in stored)
 
 
+def test_a_state_that_is_kept_after_each_checkpoint_gives_the_same_passages(engine):
+    events = [Arrival(Segment(**fields), str(n)) for n, fields in enumerate(SEGMENTS)]
+    state, outputs = stage(engine).new_state(), []
+    for event in events:
+        outputs += stage(engine).step(state, [event])
+        state.take_changes()
+    assert outputs == stage(engine).step(stage(engine).new_state(), events)
+
+
 def test_the_held_tail_is_bounded(engine):
     state, sizes = stage(engine).new_state(), []
     for at in range(0, 6 * len(NEWS), 20):

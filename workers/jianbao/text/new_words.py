@@ -1,34 +1,44 @@
 """Finds words that no dictionary has, with jieba's HMM over a character's place in a word."""
 
 import re
-import warnings
+from importlib.machinery import SourceFileLoader
+from importlib.metadata import distribution
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from jianbao.arrays import cells
-
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # jieba's source and its pkg_resources import both warn
-    from jieba.finalseg import MIN_FLOAT, emit_P, start_P, trans_P
 
 # In the order in which jieba breaks a tie: the later wins.
 _PLACES = "BEMS"
 _END, _SINGLE = _PLACES.index("E"), _PLACES.index("S")
 _FIRST, _LAST = 0x4E00, 0x9FD5
 _MODELLED = re.compile(f"([{chr(_FIRST)}-{chr(_LAST)}]+)")
+_NEVER = -3.14e100  # jieba's own log of zero
+
+
+def _table(name: str) -> Any:
+    """Without importing jieba itself, which would add a sixth to every start."""
+    path = distribution("jieba").locate_file(f"jieba/finalseg/{name}.py")
+    SourceFileLoader(name, str(path)).exec_module(module := ModuleType(name))
+    return module.P
+
+
+_EMIT, _START, _TRANS = map(_table, ("prob_emit", "prob_start", "prob_trans"))
 
 
 def _emissions() -> np.ndarray:
-    table = np.full((_LAST + 1 - _FIRST, len(_PLACES)), MIN_FLOAT)
+    table = np.full((_LAST + 1 - _FIRST, len(_PLACES)), _NEVER)
     for column, place in enumerate(_PLACES):
-        known = {ord(c): value for c, value in emit_P[place].items() if _MODELLED.match(c)}
+        known = {ord(c): value for c, value in _EMIT[place].items() if _MODELLED.match(c)}
         table[np.array(list(known)) - _FIRST, column] = list(known.values())
     return table
 
 
 _EMISSIONS = cells(_emissions(), np.float64)
-_STARTS = cells([start_P[place] for place in _PLACES], np.float64)
-_STEPS = cells([[trans_P[a].get(b, -np.inf) for b in _PLACES] for a in _PLACES], np.float64)
+_STARTS = cells([_START[place] for place in _PLACES], np.float64)
+_STEPS = cells([[_TRANS[a].get(b, -np.inf) for b in _PLACES] for a in _PLACES], np.float64)
 
 
 def guess_words(characters: str) -> list[str]:
