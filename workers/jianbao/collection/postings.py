@@ -13,19 +13,24 @@ from jianbao.key_table import KeyTable
 _LARGE = 1e200
 
 
+def _run_edges(ordered: Ints) -> Ints:
+    """Where each run of equal values starts, and then where the last one ends."""
+    starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], np.diff(ordered) > 0]))
+    return np.append(starts, len(ordered)).astype(np.int32)
+
+
 class Postings:
     """A row for each term of each document, sorted by term and then by document."""
 
     def __init__(self, documents: Sequence[Terms]) -> None:
         owners = np.repeat(np.arange(len(documents), dtype=np.uint64), list(map(len, documents)))
         codes = np.sort(np.concatenate(documents).astype(np.uint64) << np.uint64(32) | owners)
-        firsts = np.flatnonzero(np.concatenate([[len(codes) > 0], np.diff(codes) > 0]))
-        terms = (codes[firsts] >> np.uint64(32)).astype(np.uint32)
-        starts = np.flatnonzero(np.concatenate([[len(terms) > 0], np.diff(terms) > 0]))
-        self._terms = KeyTable(terms[starts])
-        self._starts = np.append(starts, len(terms)).astype(np.int32)
-        self._counted = np.append(firsts, len(codes)).astype(np.int32)
-        self._before, self.owners = self._counted.data, cells(codes[firsts], np.uint16)
+        self._counted = _run_edges(codes)
+        rows = codes[self._counted[:-1]]
+        terms = (rows >> np.uint64(32)).astype(np.uint32)
+        self._starts = _run_edges(terms)
+        self._terms = KeyTable(terms[self._starts[:-1]])
+        self._before, self.owners = self._counted.data, cells(rows, np.uint16)
 
     def bounds(self, terms: Terms) -> Ints:
         """Two rows: where each term's postings start, and where they end."""

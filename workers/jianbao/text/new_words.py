@@ -25,17 +25,16 @@ def _table(name: str) -> Any:
     return module.P
 
 
-_EMIT, _START, _TRANS = map(_table, ("prob_emit", "prob_start", "prob_trans"))
-
-
 def _emissions() -> np.ndarray:
+    by_place = _table("prob_emit")
     table = np.full((_LAST + 1 - _FIRST, len(_PLACES)), _NEVER)
     for column, place in enumerate(_PLACES):
-        known = {ord(c): value for c, value in _EMIT[place].items() if _MODELLED.match(c)}
+        known = {ord(c): value for c, value in by_place[place].items() if _MODELLED.match(c)}
         table[np.array(list(known)) - _FIRST, column] = list(known.values())
     return table
 
 
+_START, _TRANS = _table("prob_start"), _table("prob_trans")
 _EMISSIONS = cells(_emissions(), np.float64)
 _STARTS = cells([_START[place] for place in _PLACES], np.float64)
 _STEPS = cells([[_TRANS[a].get(b, -np.inf) for b in _PLACES] for a in _PLACES], np.float64)
