@@ -1,12 +1,14 @@
 """Makes a release's fixtures with the installed code: python -m tests.release.freeze NAME"""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from devtools import services
+from devtools.stand_in import StandIn
 from tests.release import surface
 from tests.release.corpus import corpora
 from tests.release.installation import (
@@ -17,11 +19,14 @@ from tests.release.installation import (
     saved_outbox,
     write_lines,
 )
+from tests.release.network import freeze_network
+from tests.release.stores import freeze_stores, rewriting, serving
 from tests.runtime.kafka.site import JIANBAO, clean_environment, until
 
 EXAMPLES = services.ROOT / "examples"
 AIRED_MS = 1_738_321_200_000
 NEWS = {"id": "bridge", "title": "青云大桥合龙", "text": "连接青川市和云岭县的青云大桥昨天合龙。"}
+INTERNAL = ["asyncapi.json", *(f"{t}.schema.json" for t in ("sentences", "tagged", "named"))]
 MISFILED = {"channel": "misfiled", "text": "山区中小学明天停课一天", "boundary": "story"}
 
 
@@ -84,6 +89,22 @@ def freeze_service(release, installation):
         assert any("channel:" in field for field in installation.checkpoint(stage)), stage
 
 
+def freeze_sink_topics(release, installation):
+    """A list that was saved on the page, and a model's headline with the story that it is for."""
+    site = installation.site
+    with StandIn(rewriting) as model:
+        writer = site.worker("writer", "--writer", f"{model.url}/v1", "--writer-model", "a-model")
+        until(lambda: installation.end("written"))
+        writer.stop()
+    with serving(site.folder, "--archive", site.folder / "lists.db", env=site.env) as api:
+        api.put("/api/lists/watch", json={"version": 0, "text": "融雪剂"}).raise_for_status()
+    for topic in ("written", "lists"):
+        installation.save_topic(release, topic)
+    written = json.loads(installation.values("written")[0])
+    [story] = [s for s in installation.values("stories") if json.loads(s)["id"] == written["id"]]
+    (release / "written-story.json").write_bytes(story + b"\n")
+
+
 def freeze_surface(release, installation):
     worker = installation.site.worker("all")
     installation.run("feed", EXAMPLES / "newscast.jsonl")
@@ -101,6 +122,7 @@ def freeze_surface(release, installation):
         for part, names in parts.items()
     ]
     (release / "surface.json").write_text("{\n" + ",\n".join(blocks) + "\n}\n")
+    freeze_sink_topics(release, installation)
 
 
 def main(name):
@@ -115,7 +137,10 @@ def main(name):
             for freeze in (freeze_service, freeze_surface):
                 with Installation(kafka.address, redis.address, scratch) as installation:
                     freeze(release, installation)
+        freeze_stores(release, scratch)
         freeze_models(release, scratch)
+        freeze_network(release)
+    shutil.copytree(services.ROOT / "schemas", release / "schemas", ignore=lambda *_: INTERNAL)
 
 
 if __name__ == "__main__":

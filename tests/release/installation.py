@@ -37,6 +37,15 @@ def write_lines(path, lines):
     path.write_text("".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines), "utf-8")
 
 
+def holds(new, old):
+    """Whether `new` is `old`, with any fields added."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
 def saved_records(release, topic):
     return read_lines(release / "topics" / f"{topic}.jsonl")
 
@@ -112,21 +121,24 @@ class Installation(ExitStack):
         for folder in ("topics", "checkpoints"):
             (release / folder).mkdir()
         for topic in TOPICS:
-            lines = [
-                {"key": record.key.decode(), "value": record.value.decode()}
-                # A story's id follows from its first segment's timestamp.
-                | ({"timestamp": record.timestamp} if topic == "segments" else {})
-                for record in self.records(topic)
-            ]
-            write_lines(release / "topics" / f"{topic}.jsonl", lines)
+            self.save_topic(release, topic)
         for stage in STATEFUL:
             fields = {k: b64encode(v).decode() for k, v in sorted(self.checkpoint(stage).items())}
             write_json(release / "checkpoints" / f"{stage}.json", fields)
         write_json(release / "offsets.json", {stage: self.committed(stage) for stage in READS})
 
+    def save_topic(self, release, topic):
+        lines = [
+            {"key": record.key.decode(), "value": record.value.decode()}
+            # A story's id follows from its first segment's timestamp.
+            | ({"timestamp": record.timestamp} if topic == "segments" else {})
+            for record in self.records(topic)
+        ]
+        write_lines(release / "topics" / f"{topic}.jsonl", lines)
+
     def restore(self, release):
         """Byte for byte, but for the id of a checkpoint's topic, which only a broker can choose."""
-        for topic in TOPICS:
+        for topic in (path.stem for path in sorted(release.glob("topics/*.jsonl"))):
             for record in saved_records(release, topic):
                 self.send(topic, **record)
         for stage, offset in read_json(release / "offsets.json").items():

@@ -1,20 +1,17 @@
 """What programs may use, as facts about each name. A release's facts must stay true."""
 
 import inspect
-import json
 from dataclasses import fields
 from enum import Enum
 from typing import Annotated, Literal, get_args, get_origin
 
+import httpx
 import typer
 from prometheus_client.parser import text_string_to_metric_families
 
 import jianbao
-from devtools.services import ROOT
 from jianbao.cli.app import app
-from tests.release.installation import read_lines
-from tests.runtime.kafka.site import until
-from tests.web.served import Served
+from tests.release.stores import BRIDGE, SNOW, WATCHED, got, serving
 
 # These defaults are tuned with the shipped weights, and change with them.
 TUNED = ("stop_threshold", "comma_threshold")
@@ -139,48 +136,73 @@ def metrics(worker):
 
 
 def routes(folder):
-    """Of `jianbao serve`, with two stories, their alerts, and a draft."""
-    token = "an-invented-token-for-tests"
-    flags = ["--engine", "classic", "--stories", "given", "--draft-seconds", 1, "--token", token]
-    flags += ["--watch-list", "examples/watch-list.txt", "--word-list", "examples/word-list.txt"]
-    with Served(folder, "-", "--idle-seconds", 3600, *flags) as served:
+    """Those that the manual shows, of a `jianbao serve` that has been posted two stories."""
+    token, found = "an-invented-token-for-tests", {}
+    flags = ["--engine", "classic", "--stories", "given", "--token", token]
+    flags += ["--archive", folder / "routes.db", "--watch-list", folder / "watch.txt"]
+    (folder / "watch.txt").write_text(WATCHED, "utf-8")
+    (folder / "nothing.jsonl").write_text('{"channel": "quiet", "text": ""}')
+    with serving(folder, folder / "nothing.jsonl", *flags, token=token) as api:
 
-        def get(path):
-            return served.get(path, Authorization=f"Bearer {token}")
+        def ask(name, path=None, method="GET", **request):
+            response = api.request(method, path or name, **request)
+            kind = response.headers["Content-Type"].partition(";")[0]
+            found[name] = [f"answers {response.status_code} in {kind}"]
+            found[name] += [f"answers {bare(path or name, method, **request)} without the token"]
+            if kind == "application/json" and response.is_success and name != "/openapi.json":
+                found[name] += sorted({f"gives {field}" for field in _fields(response.json(), "$")})
+            return response
 
-        def view(query=""):
-            return json.loads(get(f"/api/view?{query}")[2])
+        def bare(path, method="GET", **request):
+            url = api.base_url.join(path)
+            return httpx.request(method, url, trust_env=False, **request).status_code
 
-        segments = read_lines(ROOT / "examples" / "newscast.jsonl")
-        for channel, some in (("one", segments[:8]), ("two", segments[8:15]), ("open", segments)):
-            for segment in some:
-                served.hear(**segment | {"channel": channel})
-            if channel != "open":
-                served.hear(channel, "", boundary="story")
-        [story] = until(lambda: view("channel=open")["drafts"] and view("channel=one")["stories"])
-
-        found = {}
-        asked = {"/api/view": "?search=%E5%A4%A7%E6%A1%A5", "/api/transcript": "?story={id}"}
-        for path in ("/", "/healthz", *asked):
-            status, headers, body = get(path + asked.get(path, "").format(**story))
-            facts = [f"answers {status} in {headers.get_content_type()}"]
-            facts += [f"answers {served.get(path)[0]} without the token"]
-            if path in asked:
-                facts += sorted({f"gives {field}" for field in _fields(json.loads(body), "$")})
-            found[path] = facts
-        found["/?token"] = [f"answers {served.get(f'/?token={token}')[0]}"]
-        for query in ("channel=two", "name=none", "search=none", f"story={story['id']}", "limit=1"):
-            count = len(view(query)["stories"])
-            found[f"/api/view?{query.partition('=')[0]}"] = [f"keeps {count} of 2 stories"]
-        found["/api/view?after"] = [f"refuses a word with {get('/api/view?after=soon')[0]}"]
+        segments = [
+            {"channel": channel, "text": "".join(text), "time": time, "boundary": "story"}
+            for channel, text, time in [
+                ("one", BRIDGE, "2026-03-02T19:00:00+08:00"),
+                ("two", SNOW, "2026-03-03T19:00:00+08:00"),
+            ]
+        ]
+        ask("POST /api/segments", "/api/segments", "POST", json=segments)
+        ask("POST /api/segments, one bad", "/api/segments", "POST", json=[{"text": "没有频道"}])
+        id = got(api, "/api/stories", channel="one")["stories"][0]["story"]["id"]
+        path, edits = f"/api/stories/{id}", {"headline": "通车", "names": {"周明远": "周鸣远"}}
+        ask("POST /api/stories/{id}/corrections", f"{path}/corrections", "POST", json=edits)
+        ask("/api/stories/{id}", path)
+        ask("/api/names/{name}", "/api/names/周明远")
+        for path in ("/", "/healthz", "/openapi.json", "/api/alerts", "/api/events", "/api/digest"):
+            ask(path)
+        ask("/api/stories", params={"search": "大桥"})
+        ask("/api/audio", params={"channel": "one", "run": "none", "start": 0, "end": 1})
+        for path, formats in [("digest", "markdown html docx"), ("export", "csv xlsx")]:
+            for form in formats.split():
+                ask(f"/api/{path}?format={form}")
+        for name in ("watch", "words"):
+            ask(path := f"/api/lists/{name}")
+            ask(f"PUT {path}", path, "PUT", json={"version": 0, "text": "林晓梅"})
+            ask(f"PUT {path}, second", path, "PUT", json={"version": 0, "text": "陈思雨"})
+        found["/?token"] = [f"answers {bare(f'/?token={token}')}"]
+        for name, value in [
+            ("search", "大桥"),
+            ("channel", "two"),
+            ("name", "周明远"),
+            ("since", "2026-03-03T00:00+08:00"),
+            ("until", "2026-03-03T00:00+08:00"),
+            ("limit", 1),
+            ("cursor", got(api, "/api/stories", limit=1)["next"]),
+        ]:
+            kept = got(api, "/api/stories", **{name: value})["stories"]
+            found[f"/api/stories?{name}"] = [f"keeps {[each['story']['channel'] for each in kept]}"]
         return found
 
 
 def _fields(value, path):
+    """Down to the messages, whose own fields the schemas hold."""
     if isinstance(value, list):
         for item in value:
             yield from _fields(item, f"{path}[]")
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and (path == "$" or "schema" not in value):
         for name, item in value.items():
             yield f"{path}.{name}"
             yield from _fields(item, f"{path}.{name}")

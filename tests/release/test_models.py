@@ -101,6 +101,15 @@ def test_a_network_that_the_release_trained_still_runs(release, jianbao, tmp_pat
     assert {"text": "周明远", "type": "PER", "count": 1, "key": "周明远"} in stories[1]["names"]
 
 
+def test_a_neural_folder_keeps_its_own_encoder_and_head(release, jianbao):
+    if not (release / "neural").is_dir():
+        pytest.skip("this release froze no neural folder")
+    done = jianbao("run", "-", "--json", "--models", release / "neural", stdin="青云大桥今天通车")
+    story = json.loads(done.stdout)
+    assert story["models"].startswith("neural/") and not story["degraded"]
+    assert story["sentences"][0]["tokens"] == [*"青云大桥今天通车。"]
+
+
 def test_the_folder_holds_every_part(release):
     held = read_json(release / "models" / "manifest.json")["parts"]
     assert held.keys() >= {file for files in PARTS.values() for file in files}

@@ -15,10 +15,11 @@ def released(release):
     return read_json(release / "surface.json")
 
 
-def test_commands_flags_and_variables(released):
-    # Digests, which are for people, show `display`. Under `auto` all else is still as spoken.
+def test_commands_flags_and_variables(release, released):
+    # Text for people shows figures in digits. Under `auto`, JSON and subtitles are as spoken.
     changed = [f"jianbao {c} --numbers no longer defaults to spoken" for c in ("run", "tail")]
-    assert surface.broken(released["commands"], surface.commands()) == changed
+    broken = surface.broken(released["commands"], surface.commands())
+    assert broken == (changed if release.name == "c990355" else [])
 
 
 def test_python_names_methods_and_arguments(released):
@@ -32,8 +33,16 @@ def test_pipeline_takes_every_option_by_name(released):
     assert jianbao.Pipeline(**given).options == options
 
 
-def test_the_pages_routes(released, tmp_path):
-    assert surface.broken(released["routes"], surface.routes(tmp_path)) == []
+@pytest.fixture(scope="module")
+def routes(tmp_path_factory):
+    return surface.routes(tmp_path_factory.mktemp("routes"))
+
+
+def test_the_routes_that_the_manual_showed(released, routes):
+    # c990355's folder also has the page's own routes, which no manual has shown.
+    own = ("/api/view", "/api/transcript")
+    shown = {path: facts for path, facts in released["routes"].items() if not path.startswith(own)}
+    assert surface.broken(shown, routes) == []
 
 
 @pytest.mark.parametrize(

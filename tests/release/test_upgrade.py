@@ -14,6 +14,7 @@ from tests.release.installation import (
     READS,
     STATEFUL,
     Installation,
+    holds,
     read_json,
     read_lines,
     saved_outbox,
@@ -54,15 +55,6 @@ def upgraded(release, start, tmp_path_factory):
 
 def saved(release, topic):
     return [json.loads(record["value"]) for record in saved_records(release, topic)]
-
-
-def holds(new, old):
-    """Whether `new` is `old`, with any fields added."""
-    if isinstance(old, dict):
-        return all(name in new and holds(new[name], value) for name, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
-    return new == old
 
 
 def by_first_letter(stories):
