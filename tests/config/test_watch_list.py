@@ -197,7 +197,7 @@ def test_a_match_across_words_or_too_far_off_raises_nothing(watched, words):
         ("苹果", "苹果公司发布了新手机。", True),
         ("苹果 词", "果农今年收了三吨苹果。", True),
         ("和服", "她穿着和服出席了典礼。", True),
-        ("美国", "总统今天抵达美果访问。", True),
+        ("澜溪镇", "县长今天抵达蓝溪镇调研。", True),
     ],
 )
 def test_a_firm_is_not_a_common_word_and_a_mended_name_counts(tmp_path, watched, text, is_raised):
@@ -206,3 +206,76 @@ def test_a_firm_is_not_a_common_word_and_a_mended_name_counts(tmp_path, watched,
     pipeline = Pipeline(watch_list=tmp_path / "watch.txt", on_alert=alerts.append)
     pipeline.feed(Segment("c", text, boundary="story"))
     assert len(alerts) == is_raised
+
+
+@pytest.mark.parametrize(
+    ("watched", "words", "heard"),
+    [
+        ("C++", "学 C++ 语言", "C++"),
+        ("AA+", "评级 为 AA+ 。", "AA+"),
+        ("*ST青川", "*ST 青川 停牌", "*ST青川"),
+        ("-12℃", "气温 为 -12℃", "-12℃"),
+        ("-12℃", "气温 零下 十二 摄氏度", "零下十二摄氏度"),
+        ("$12.5", "每股 $12.5", "$12.5"),
+        ("5%", "增长 百分之五", "百分之五"),
+        ("歼20", "歼 - 20 首飞", "歼-20"),
+        ("COVID", "感染 COVID-19", "COVID"),
+        ("青川计划", "青川 計畫 啟動", "青川計畫"),
+        ("长河展", "《 长河 》 展览 开幕", "长河》展"),
+        ("一带一路峰会", "“ 一带一路 ” 峰会", "一带一路”峰会"),
+        ("「青川大学」", "青川 （ 大学 ）", "青川（大学"),
+    ],
+)
+def test_an_entry_is_found_with_its_signs_and_across_marks(watched, words, heard):
+    assert sighted(watched, words) == [(watched, "name", heard)]
+
+
+@pytest.mark.parametrize(
+    ("watched", "words"),
+    [
+        ("C++", "学 C 语言"),
+        ("C", "学 C++ 语言"),
+        ("AA+", "评级 为 AA 。"),
+        ("AA", "评级 为 AA+ 。"),
+        ("*ST青川", "ST 青川 复牌"),
+        ("-3.5%", "增速 为 3.5%"),
+        ("3.5%", "增速 为 -3.5%"),
+        ("5%", "增长 百分之五十"),
+        ("六十亿元", "投资 二千一百六十亿 元"),
+        ("美国", "“ 最 美 ” 国 道"),
+    ],
+)
+def test_a_part_of_a_figure_or_word_raises_nothing(watched, words):
+    assert sighted(watched, words) == []
+
+
+def test_entries_that_differ_in_a_sign_are_two_names():
+    assert [name for name, _, _ in sighted("C\nC++\nC#", "C# 和 C++")] == ["C#", "C++"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"日本{operator}加息" for operator in (" AND ", "AND", " and ", "or", " ＯＲ ", " NOT ")),
+        *(f"日本{operator}加息" for operator in (" -", " & ", " + ", " 或 ", " 且 ")),
+        "(日本 加息) OR (伊朗 海峡)",
+        "Japan AND rates",
+    ],
+)
+def test_a_search_is_no_watch_line(line, caplog):
+    with pytest.raises(InputError, match=r"watch\.txt:2: .* follow a topic.*--search"):
+        parse_watch_list(f"周明远\n{line}", "watch.txt")
+    saved = parse_watch_list("", "", f"周明远\n{line}")
+    assert [*saved.spellings] == ["周明远"] and "passed over" in caplog.text
+
+
+def test_a_name_may_hold_an_operators_word():
+    lines = [
+        "蓝港, Blue and Harbor",
+        "B&H",
+        "青川 & Co",
+        "非洲, 非, Africa",
+        "NOR闪存",
+        "降幅, -3%",
+    ]
+    assert len(parse_watch_list("\n".join(lines), "").spellings) == len(lines)

@@ -1,11 +1,14 @@
 """`--numbers digits`"""
 
+from itertools import pairwise
+
 import pytest
 from cn2an import an2cn
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jianbao.text.digits import in_digits
+from jianbao.text.digits import in_digits, rewrites
+from jianbao.text.edits import Edited
 
 
 @pytest.mark.parametrize(
@@ -37,6 +40,35 @@ from jianbao.text.digits import in_digits
         ("四十万零八千元", "408000元"),
         ("市长九号表示", "市长9日表示"),
         ("当地时间12号，3月5号", "当地时间12日，3月5日"),
+        ("以一百零二比九十八战胜", "以102比98战胜"),
+        ("三比一击败对手，汇率为一比七点二", "3比1击败对手，汇率为1比7.2"),
+        ("102比九十八", "102比98"),
+        ("零下五到零下十二摄氏度", "零下5到零下12摄氏度"),
+        ("五至零下三度", "5至零下3度"),
+        ("f三十五b战机十号降落", "F35B战机10日降落"),
+        ("c九幺九、h五n一、pm二点五和五g网络", "C919、H5N1、PM2.5和5G网络"),
+        ("a股三十家公司", "a股30家公司"),
+        ("两小时零八分十五秒", "2小时08分15秒"),
+        ("用时两小时零八分十五秒", "用时2小时08分15秒"),
+        ("历时十二小时三十分", "历时12小时30分"),
+        ("气温负五到负十度", "气温负5到负10度"),
+        ("十五米乘八米", "15米乘8米"),
+        ("北纬三十度十五分", "北纬30度15分"),
+        ("跑出九秒八三，游出一分二十一秒五十八", "跑出9秒83，游出1分21秒58"),
+        ("十号十一时许到晚上八点半至十点", "10日11时许到晚上8点半至10点"),
+        ("判处十二年六个月", "判处12年6个月"),
+        ("三岁到十二岁", "3岁到12岁"),
+        ("造成一人死亡、十二人受伤", "造成1人死亡、12人受伤"),
+        ("三月五号和六号", "3月5日和6日"),
+        ("今年三、四月份", "今年三、四月份"),
+        ("增长百分之负三点五", "增长负3.5%"),
+        ("报三万五千三百点", "报35300点"),
+        ("观众人数十八点五万人", "观众人数18.5万人"),
+        ("三点五万到五十万元", "3.5万到50万元"),
+        ("G20百分之五十", "G20 50%"),
+        ("他说：“八号上午来了三十人。”", "他说：“8日上午来了30人。”"),
+        ("今天（八号），《青川日报》九号报道", "今天（8日），《青川日报》9日报道"),
+        ("《一九四二》和《二零二五年工作报告》", "《一九四二》和《2025年工作报告》"),
         ("兩萬五千噸和三億美元", "25000噸和3億美元"),
     ],
 )
@@ -50,13 +82,34 @@ WORDS = (
     "这一点十分重要 一点一滴 早一点三个人就到了 每周三十点开会 农历八月十五日 十年树木 九一八 "
     "二十四节气 一千零一夜 百分之百 百分之二三十 双十一 四川 五一假期 十字路口 三四年 唯一一个 "
     "十月革命 零食 百姓 亿万人民 三点意见 一点钟情 七七八八 万万没想到 十万火急 "
-    "神舟十八号在轨 地铁八号线 人民路五号，一日三餐 二到三十人 一百五的人"
+    "神舟十八号在轨 地铁八号线 人民路五号，一日三餐 二到三十人 一百五的人 "
+    "唯一比一般 一小时十分紧张 时间一点点过去 报七点一九八八 三千点一线 "
+    # One part is in doubt, so the rest stays too.
+    "十二米五 十五块八毛 三十八度五 二十、三十人 第十到十二条 十几到二十人 十多二十米 四×一百米 "
+    # A thing's number is no day.
+    "华龙一号 青鸾一号正式并网 云帆二号在青川下水 男一号，来自青川 十月一号线开通 五号楼发生火灾 "
+    "二号人物表示 十号球员在场上 演习代号39号 “八号”线 “神舟”十八号在轨 "
+    "神舟七号、十一号 “二十条”措施"
 )
 
 
 @pytest.mark.parametrize("said", WORDS.split())
 def test_a_word_with_numerals_stays(said):
     assert in_digits(said) == said
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "rest", "shown"),
+    [
+        ("华龙", "LOC", "一号核电机组成功并网", "一号核电机组成功并网"),
+        ("云帆", "PER", "二号在青川下水", "二号在青川下水"),
+        ("青鸾", "ORG", "六号将于年内交付", "六号将于年内交付"),
+        ("周明远", "PER", "六号在青川考察", "6日在青川考察"),
+        ("周明远", "PER", "一号表示", "1日表示"),
+    ],
+)
+def test_a_name_alone_does_not_make_a_day(name, kind, rest, shown):
+    assert Edited(name + rest, rewrites(name + rest, [(0, len(name), kind)])).text == name + shown
 
 
 def test_a_name_stays():
@@ -73,6 +126,11 @@ def test_an_amount_keeps_its_value(value):
     assert round(float(figure) * size) == value
 
 
-@given(st.text("零〇一二两五十百千万亿点分之到年月日个时", max_size=16))
+PARTS = [*"零〇一二两五十百千万亿点分之到年月日个时秒比、岁元3f“”", "零下", "小时", "三点五万"]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PARTS), max_size=12).map("".join))
 def test_any_run_of_numerals_is_safe(said):
+    assert all(a[1] <= b[0] for a, b in pairwise(rewrites(said)))
     assert [c for c in in_digits(said) if c in "年月日个"] == [c for c in said if c in "年月日个"]

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from jianbao import InputError, Pipeline, read_transcript
+from jianbao import InputError, Options, Pipeline, read_transcript
+from jianbao.config.files import open_config
 from jianbao.text.encoding import read_text
 
 LINES = ["图书馆明天闭馆", "后天照常开放", "请读者提前还书"]
@@ -38,14 +39,34 @@ def test_a_short_text_that_is_cut_never_passes_for_gbk(path, text):
             read_text(path)
 
 
+@pytest.mark.parametrize("kind", ["watch_list", "word_list"])
+@pytest.mark.parametrize("text", ["郑伟", "谢英\n叶茂\n"])
+def test_a_list_in_gbk_that_passes_for_utf8_is_refused(path, text, kind):
+    path.write_bytes(text.encode("gbk"))
+    with pytest.raises(InputError, match=r"talk.txt:1: .* neither Chinese nor Latin.*--encoding"):
+        open_config(Options(**{kind: path}))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "said"),
+    [("gbk", "gb18030"), ("utf-16", "utf-16"), ("utf-8", None), ("utf-8-sig", None)],
+)
+def test_a_list_that_is_not_utf8_is_announced_once(path, caplog, encoding, said):
+    path.write_bytes("# 关注名单\n周明远\n林小梅\nＡＩ\nα射线\n".encode(encoding))
+    files = open_config(Options(watch_list=path))
+    files.reloaded()
+    expected = (
+        f"{path} is read as {said}, and begins with '周明远'; if that is wrong, give --encoding"
+    )
+    assert caplog.messages == [expected] * bool(said)
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [("郑伟", "gbk"), ("谢英\n叶茂 PER\n", "gbk"), ("韩菊", "gbk"), ("謝鳳", "big5")],
 )
 def test_a_few_characters_that_fit_two_encodings_need_the_flag(path, text, encoding):
     path.write_bytes(text.encode(encoding))
-    with pytest.raises(InputError, match=r"talk.txt: the encoding is in doubt.*--encoding"):
-        read_text(path)
     assert read_text(path, encoding) == text
     assert "".join(s.text for s in read_transcript(path, encoding=encoding)).strip() == text.strip()
 

@@ -1,7 +1,8 @@
 """Opens a SQLite file or a PostgreSQL database, migrates it, and explains its failures."""
 
 import re
-from collections.abc import Iterator, Sequence
+import weakref
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -68,13 +69,16 @@ def _url_of(place: str, what: str) -> sql.URL:
     return url.set(drivername="postgresql+psycopg")
 
 
-def _sqlite_engine(url: sql.URL) -> sql.Engine:
+def _sqlite_engine(url: sql.URL, is_read_only: bool) -> sql.Engine:
     engine = sql.create_engine(url, connect_args={"timeout": _LOCK_SECONDS}, hide_parameters=True)
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         connection.isolation_level = None  # the driver's own BEGIN comes too late
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL")
+        writable = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        connection.executescript("PRAGMA query_only=ON" if is_read_only else writable)
+        # In kB. It holds the archive's newest texts, which every search reads.
+        connection.execute("PRAGMA cache_size=-10000")
 
     @sql.event.listens_for(engine, "begin")
     def begin(connection: sql.Connection) -> None:
@@ -84,7 +88,7 @@ def _sqlite_engine(url: sql.URL) -> sql.Engine:
     return engine
 
 
-def _postgres_engine(url: sql.URL) -> sql.Engine:
+def _postgres_engine(url: sql.URL, is_read_only: bool) -> sql.Engine:
     settings = {
         "connect_timeout": _CONNECT_SECONDS,
         "client_encoding": "utf8",
@@ -94,20 +98,39 @@ def _postgres_engine(url: sql.URL) -> sql.Engine:
     own = {name: value for name, value in settings.items() if name not in url.query}
     # A plan that was prepared for one list of keys is a poor one for the next.
     arguments = own | {"prepare_threshold": None}
-    return sql.create_engine(url, connect_args=arguments, pool_pre_ping=True, hide_parameters=True)
+    return sql.create_engine(
+        url,
+        connect_args=arguments,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        execution_options={"postgresql_readonly": True} if is_read_only else {},
+    )
 
 
 class Database:
-    """A database that holds a schema. Its writers take turns, and its readers wait for nobody."""
+    """A database that holds a schema. Its writers take turns, and its readers wait for nobody.
 
-    def __init__(self, place: str, schema: Schema, must_exist: bool = False) -> None:
+    `rebuild` ends each migration, and remakes what follows from the rest, such as an index.
+    """
+
+    def __init__(
+        self,
+        place: str,
+        schema: Schema,
+        must_exist: bool = False,
+        rebuild: Callable[[sql.Connection], None] = lambda connection: None,
+        is_read_only: bool = False,
+    ) -> None:
+        self._rebuild, self._is_read_only = rebuild, is_read_only
         url, self._schema, self._is_current = _url_of(place, schema.name), schema, False
         self.is_file = url.get_backend_name() == "sqlite"
         shown = place if self.is_file else f"{url.host or ''}:{url.port or 5432}/{url.database}"
         self.name = f"the {schema.name} {shown}"
-        if self.is_file and must_exist and not Path(url.database or "").exists():
+        if self.is_file and (must_exist or is_read_only) and not Path(url.database or "").exists():
             raise InputError(f"{self.name} does not exist; check the path")
-        self._engine = (_sqlite_engine if self.is_file else _postgres_engine)(url)
+        self._engine = (_sqlite_engine if self.is_file else _postgres_engine)(url, is_read_only)
+        # SQLite's newest rows are in a file beside it until its last connection closes.
+        weakref.finalize(self, self._engine.dispose)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -155,6 +178,11 @@ class Database:
                 f"{self.name} has version {version}, and this release reads "
                 f"{self._schema.version}; upgrade Jianbao"
             )
+        if version != self._schema.version and self._is_read_only:
+            raise InputError(
+                f"{self.name} is empty, or an earlier release's; check the path, or migrate it "
+                "by giving it to `jianbao search` once"
+            )
         if version != self._schema.version:
             self._upgrade()
         self._is_current = True
@@ -174,6 +202,8 @@ class Database:
             with Operations.context(context):
                 for script in reversed(missing):
                     script.module.upgrade()
+            if missing:
+                self._rebuild(connection)
             context.stamp(scripts, "head")
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""Names for messages by their content. A local run's ids come again in the next run."""
+"""Names for messages by their content. Two inputs that open alike may share an id."""
 
 from hashlib import blake2b
 

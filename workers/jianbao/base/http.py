@@ -1,11 +1,16 @@
 """What the clients of other people's HTTP servers share. An address may hold a secret."""
 
+import base64
+import html
+import json
 import re
 import time
+import zlib
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from ipaddress import ip_address
-from urllib.parse import unquote, urlsplit
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
 
 import httpx
 
@@ -15,6 +20,9 @@ from jianbao.base.escapes import printable
 _LONGEST_WAIT = 3600
 _CAUSE_CHARACTERS = 200
 _SHORTEST_SECRET = 8
+# A server may repeat only a part of a secret. This much of one is hidden too.
+_SHORTEST_PART = 12
+_SECRET_PARAMETER = re.compile(r"[?&][\w-]*(?:key|token|secret|pass|auth)[\w-]*=([^&#]+)", re.I)
 
 
 def host_of(url: str) -> str:
@@ -45,6 +53,29 @@ def client_for(url: httpx.URL, seconds: float, key: str | None = None) -> httpx.
     return httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
 
 
+def post_bounded(
+    client: httpx.Client, url: httpx.URL, most_bytes: int, seconds: float, **request: Any
+) -> tuple[httpx.Response, bool]:
+    """The answer, with what came of its body within both limits, and whether that is all of it."""
+    deadline, body, is_whole = time.monotonic() + seconds, b"", False
+    headers = request.pop("headers", {}) | {"Accept-Encoding": "gzip"}
+    with client.stream("POST", url, headers=headers, **request) as response:
+        # httpx would unpack any amount, and its timeout is for one read, which a trickle resets.
+        is_packed = response.headers.get("Content-Encoding", "").lower() == "gzip"
+        unpacker = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        with suppress(httpx.TransportError, zlib.error):
+            for piece in response.iter_raw():
+                body += unpacker.decompress(piece, most_bytes + 1) if is_packed else piece
+                if len(body) > most_bytes or unpacker.unused_data or time.monotonic() > deadline:
+                    break
+            else:
+                is_whole = True
+    waits = {k: v for k, v in response.headers.items() if k.startswith("retry-after")}
+    kept = httpx.Response(response.status_code, content=body[:most_bytes], headers=waits)
+    kept.request = response.request
+    return kept, is_whole
+
+
 def retry_after(response: httpx.Response) -> float | None:
     """The seconds that a server asks us to wait."""
     headers, seconds = response.headers, None
@@ -70,16 +101,51 @@ def cause_of(failure: httpx.Response | Exception, *secrets: str | None) -> str:
     return without_secrets(cause, *secrets)
 
 
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode(errors="replace")).decode().rstrip("=")
+
+
+def _echoes(secret: str) -> set[str]:
+    """The ways in which a server may write a secret that it was sent."""
+    escaped = json.dumps(secret)[1:-1]
+    encoded = quote(secret, safe="", errors="replace"), html.escape(secret), _base64(secret)
+    return {secret, escaped, escaped.replace("/", r"\/"), *encoded}
+
+
 def without_secrets(cause: str, *secrets: str | None) -> str:
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        cause = cause.replace(secret, "…")
-    return printable(cause)[:_CAUSE_CHARACTERS]
+    cause, hidden = printable(cause), set[int]()
+    for echo in {echo for secret in secrets if secret for echo in _echoes(secret.strip())}:
+        size = min(len(echo), _SHORTEST_PART)
+        for part in {echo[at : at + size] for at in range(len(echo) - size + 1)}:
+            hidden.update(
+                at for f in re.finditer(re.escape(part), cause) for at in range(*f.span())
+            )
+    kept = (
+        "…" * (at - 1 not in hidden) if at in hidden else character
+        for at, character in enumerate(cause)
+    )
+    return "".join(kept)[:_CAUSE_CHARACTERS]
 
 
 def secrets_in(url: str) -> list[str]:
-    """Each part of an address that could be a password or a token."""
+    """Each part of an address that could be a password or a token, and the login made of them."""
     parts = [piece for text in (url, unquote(url)) for piece in re.split("[/?&=#@:]", text)]
     host = host_of(url).rsplit(":", 1)[0]
-    password = found[1] if (found := re.search("://[^:/]*:(.+)@", url.split("?")[0])) else ""
-    long = [part for part in parts if len(part) >= _SHORTEST_SECRET and part != host]
-    return [*long, *filter(None, [password, unquote(password)])]
+    found = [part for part in parts if len(part) >= _SHORTEST_SECRET and part != host]
+    found += [text for value in _SECRET_PARAMETER.findall(url) for text in (value, unquote(value))]
+    if login := re.search("://([^:/]*)(?::(.*))?@", url.split("?")[0]):
+        user, password = unquote(login[1]), unquote(login[2] or "")
+        # As HTTP's Basic and SMTP's PLAIN send them.
+        found += [
+            login[2],
+            password,
+            _base64(f"{user}:{password}"),
+            _base64(f"\0{user}\0{password}"),
+        ]
+    return [*filter(None, found)]
+
+
+def page_address(given: str) -> str:
+    """The page's address, less any password or token, since it goes to everybody."""
+    url = checked_url(given, "--page-url")
+    return str(url.copy_with(userinfo=b"", query=None, fragment=None)).rstrip("/") + "/"

@@ -16,6 +16,10 @@ Speaker = Label | Counter | None
 AirTime = Annotated[datetime, Meta(tz=True)]
 
 
+# The `match` of an alert that a topic raised.
+TOPIC_MATCH = "topic"
+
+
 class Word(Struct, omit_defaults=True):
     """A word as the recognizer timed it."""
 
@@ -28,7 +32,10 @@ class Word(Struct, omit_defaults=True):
 
 
 class Segment(Struct, omit_defaults=True):
-    """A piece of recognizer output. Its edges need not be a sentence's or a word's."""
+    """A piece of recognizer output. Its edges need not be a sentence's or a word's.
+
+    One that is `unheard` has no text: from `start` to `end` a voice gave no words.
+    """
 
     channel: Annotated[str, Meta(min_length=1, max_length=limits.LABEL_CHARACTERS)]
     text: str
@@ -42,6 +49,7 @@ class Segment(Struct, omit_defaults=True):
     speaker: Speaker = None
     words: list[Word] | None = None
     boundary: Literal["story"] | None = None
+    unheard: bool | None = False
 
 
 class Mention(Struct, omit_defaults=True):
@@ -67,6 +75,13 @@ class Name(Struct, omit_defaults=True):
     canonical: str | None = None
 
 
+class Replacement(Struct):
+    """What a reader should see at a `span` of a sentence, in place of what was heard."""
+
+    span: tuple[int, int]
+    text: str
+
+
 class Sentence(Struct):
     """A punctuated, tagged sentence. `score` compares sentences of one story only."""
 
@@ -78,6 +93,7 @@ class Sentence(Struct):
     tokens: list[str] = []
     pos: list[str] = []
     mentions: list[Mention] = []
+    replacements: list[Replacement] = []
 
 
 class Removed(Struct):
@@ -87,6 +103,13 @@ class Removed(Struct):
     reason: str
     start: float | None = None
     end: float | None = None
+
+
+class Unheard(Struct):
+    """A stretch that had a voice, from which the recognizer got no words."""
+
+    start: float | None
+    end: float | None
 
 
 class Related(Struct):
@@ -105,8 +128,20 @@ class Display(Struct):
     summary: str
 
 
+class StoryAlert(Struct):
+    """An alert that a story raised, and the index of its sentence."""
+
+    id: str
+    sentence: int
+
+
 class Story(Struct, kw_only=True, tag_field="schema", tag="jianbao.story.v1"):
-    """A finished story. `degraded` names each stage whose model failed on it."""
+    """A finished story. `degraded` names each stage whose model failed on it.
+
+    `review` lists why a person should look before it is published. `replaces` withdraws the
+    stories with those ids, whose breaks a replay has moved. `split_from` is the id of the story
+    inside which a replay has made this one begin.
+    """
 
     id: str
     revision: int = 0
@@ -131,6 +166,11 @@ class Story(Struct, kw_only=True, tag_field="schema", tag="jianbao.story.v1"):
     related: list[Related] = []
     degraded: list[str] = []
     display: Display | None = None
+    review: list[str] = []
+    alerts: list[StoryAlert] = []
+    replaces: list[str] = []
+    split_from: str | None = None
+    unheard: list[Unheard] = []
 
 
 class Draft(Struct, kw_only=True, tag_field="schema", tag="jianbao.draft.v1"):
@@ -147,12 +187,15 @@ class Draft(Struct, kw_only=True, tag_field="schema", tag="jianbao.draft.v1"):
     summary: str
     names: list[Name]
     display: Display | None = None
+    # The same with its figures as they were said, where that is not `headline` and `summary`.
+    display_spoken: Display | None = None
 
 
 class Alert(Struct, kw_only=True, tag_field="schema", tag="jianbao.alert.v1"):
     """A sentence in which the watch list's `name` was `heard`, at `span` in code points.
 
-    `match` is `name`, `alias`, or `sound` where other characters are said the same.
+    `match` is `name`, `alias`, or `sound` where other characters are said the same. With `topic`,
+    `name` is a topic's, and `heard` is the first word of its search that the sentence has.
     """
 
     id: str
@@ -168,12 +211,14 @@ class Alert(Struct, kw_only=True, tag_field="schema", tag="jianbao.alert.v1"):
     match: str
     sentence: str
     span: tuple[int, int]
+    mentions: list[Mention] = []
+    replacements: list[Replacement] = []
 
 
 class Written(Struct, kw_only=True, tag_field="schema", tag="jianbao.written.v1"):
-    """A headline and summary that a language model wrote for the story with this `id`.
+    """A language model's draft for the story with this `id`, for an editor to accept.
 
-    They passed the check against its transcript. `source` is a digest of that transcript.
+    It passed the check against its transcript. `source` is a digest of that transcript.
     """
 
     id: str
@@ -185,10 +230,30 @@ class Written(Struct, kw_only=True, tag_field="schema", tag="jianbao.written.v1"
     summary: str
 
 
+class Translation(Struct, kw_only=True, tag_field="schema", tag="jianbao.translation.v1"):
+    """A machine's translation of the story with this `id`. No person has read it.
+
+    `source` is the Chinese, with any corrections. `sentences` has one item for each of the
+    story's, which is null unless it raised an alert or a reader asked for the transcript.
+    """
+
+    id: str
+    revision: int = 0
+    channel: str
+    language: str = "en"
+    model: str
+    source: Display
+    headline: str
+    summary: str
+    sentences: list[str | None] = []
+
+
 class Notification(Struct, kw_only=True, tag_field="schema", tag="jianbao.notification.v1"):
     """What a webhook gets. One that comes twice has the same `id`. `text` is what a chat shows.
 
     An `alert` has the `alerts` of one name on one event, and the first one's sentence and link.
+    `review` is that of the first one's story, if it had ended. `translation` is a machine's
+    English for the sentence.
     """
 
     id: str
@@ -202,19 +267,75 @@ class Notification(Struct, kw_only=True, tag_field="schema", tag="jianbao.notifi
     alerts: list[Alert] = []
     digest: dict[str, Any] | None = None
     html: str | None = None
+    review: list[str] = []
+    translation: str | None = None
+
+
+class Change(Struct):
+    """A story as it now stands, with its corrections, or else the news that it is `removed`.
+
+    A later change has a higher `sequence`. `aired` is in Unix seconds, and `version` counts
+    corrections. `watched` are the watch list's names in it, and `topics` those that alerted.
+    """
+
+    id: str
+    removed: bool
+    sequence: int
+    story: Story | None = None
+    aired: float | None = None
+    event: int | None = None
+    version: int | None = None
+    written: Written | None = None
+    watched: list[str] = []
+    topics: list[str] = []
+    translation: Translation | None = None
+
+
+class ChangePage(Struct):
+    """`next` is the cursor to go on from, at once if there is `more`, and else after a while."""
+
+    changes: list[Change]
+    next: str
+    more: bool
+
+
+class ChangeNotification(Notification, kw_only=True, tag="jianbao.change.v1"):
+    """What a webhook gets for each change of the archive, if its route asks for `stories`."""
+
+    kind: Literal["story", "removed"]  # type: ignore[assignment]
+    change: Change
+
+
+class EditedTopics(Struct, kw_only=True):
+    """The topics, as saved on the page. They add to the file, or replace it."""
+
+    version: int = 0
+    text: str = ""
+    replaces_file: bool = False
+
+    @property
+    def name(self) -> Literal["topics"]:
+        return "topics"
 
 
 class EditedList(Struct, kw_only=True, tag_field="schema", tag="jianbao.list.v1"):
-    """The watch list or word list, as saved on the page. It adds to the file, or replaces it."""
+    """The watch list or word list, as saved on the page. It adds to the file, or replaces it.
+
+    On Kafka, the watch list brings the `topics` with it.
+    """
 
     name: Literal["watch", "words"]
     version: int = 0
     text: str = ""
     replaces_file: bool = False
+    topics: EditedTopics | None = None
 
 
 class Document(Struct, kw_only=True, tag_field="schema", tag="jianbao.document.v1"):
-    """A text for the collection. One with the same `id` replaces it; `withdrawn` takes it out."""
+    """A text for the collection. One with the same `id` replaces it; `withdrawn` takes it out.
+
+    A story's has its air `time`, and the `names` of its opening, by which its event is known.
+    """
 
     id: Label
     kind: Literal["story", "news"] = "news"
@@ -222,6 +343,8 @@ class Document(Struct, kw_only=True, tag_field="schema", tag="jianbao.document.v
     text: Annotated[str, Meta(max_length=limits.DOCUMENT_CHARACTERS)] = ""
     channel: str | None = None
     withdrawn: bool = False
+    time: str | None = None
+    names: list[Name] = []
 
 
 class DeadLetter(Struct, kw_only=True, tag_field="schema", tag="jianbao.dead-letter.v1"):
@@ -246,6 +369,10 @@ class Source(Struct, omit_defaults=True):
     seq: tuple[int, int] | None = None
     time: str | None = None
     meta: dict[str, Any] | None = None
+
+
+# The reason of a passage's `removed` that stands for an unheard stretch.
+UNHEARD = "unheard"
 
 
 class Passage(Struct, omit_defaults=True, tag_field="schema", tag="jianbao.passage.v1"):
@@ -302,6 +429,11 @@ def checked(segment: Segment) -> Segment:
         return decode_segment(msgspec.json.encode(segment))
     except (TypeError, UnicodeError, RecursionError, OverflowError) as error:
         raise InputError(f"{error}; {_FIX}", "invalid") from None
+
+
+def has_voice(segment: Segment) -> bool:
+    """Whether somebody spoke, though the words may be unknown."""
+    return bool(segment.text.strip() or segment.unheard)
 
 
 def air_time(text: str) -> datetime:

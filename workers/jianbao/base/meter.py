@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-# A metric's name without its prefix, an amount, and its labels.
+# A metric's name without its prefix, an amount, and its labels. NaN ends the series.
 Meter = Callable[[str, float, tuple[str, ...]], None]
 
 

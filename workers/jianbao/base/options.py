@@ -32,6 +32,7 @@ class Options:
     models: Path | None = setting(None, "A folder that `jianbao train` wrote.")
     word_list: Path | None = setting(None, "Your own words and names, one a line with its type.")
     watch_list: Path | None = setting(None, "Names that raise an alert, one a line with aliases.")
+    topics: Path | None = setting(None, "Named searches, in TOML, for alerts and the brief.")
     channels: Path | None = setting(None, "Each channel's summary length and idle time, in TOML.")
     encoding: str | None = setting(None, ENCODING_HELP)
     stories: Literal["auto", "given", "pauses"] = setting(
@@ -83,6 +84,7 @@ class OptionValues(TypedDict, total=False):
     models: Path | str | None
     word_list: Path | str | None
     watch_list: Path | str | None
+    topics: Path | str | None
     channels: Path | str | None
     encoding: str | None
     stories: Literal["auto", "given", "pauses"]

@@ -12,7 +12,7 @@ from jianbao.base.options import Options
 from jianbao.base.settings import with_variables
 
 _FIX = (
-    'write a table such as ["news-1"], then stream, track, idle-seconds '
+    'write a table such as ["news-1"], then stream, headers, track, idle-seconds '
     "and one of ratio, max-chars and sentences"
 )
 
@@ -23,6 +23,7 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     sentences: int | None = None
     idle_seconds: Annotated[float, msgspec.Meta(gt=0)] | None = None
     stream: str | None = None
+    headers: list[str] = []
     track: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
     def applied_to(self, options: Options) -> Options:
@@ -40,10 +41,10 @@ class ChannelSettings:
             channel: own.idle_seconds for channel, own in self._settings.items() if own.idle_seconds
         }
 
-    def streams(self) -> list[tuple[str, str, int | None]]:
-        """Each stream's address, channel and track. ${NAME} in an address is a variable's value."""
+    def streams(self) -> list[tuple[str, str, int | None, list[str]]]:
+        """Each stream's address, channel, track and headers. ${NAME} is a variable's value."""
         return [
-            (with_variables(own.stream, "a stream's address"), channel, own.track)
+            (with_variables(own.stream, "a stream's address"), channel, own.track, own.headers)
             for channel, own in self._settings.items()
             if own.stream
         ]

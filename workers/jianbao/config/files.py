@@ -1,21 +1,27 @@
 """Keeps a UserConfig up to date with its files. Only runners call this: a step gets the result."""
 
+import codecs
 import logging
 import stat
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
+from msgspec.structs import replace
+
 from jianbao.base.errors import InputError
-from jianbao.base.messages import EditedList
+from jianbao.base.messages import EditedList, EditedTopics
 from jianbao.base.options import Options
 from jianbao.config import UserConfig
 from jianbao.config.channels import parse_channels
+from jianbao.config.rows import rows
+from jianbao.config.topics import parse_topics
 from jianbao.config.watch_list import parse_watch_list
 from jianbao.config.word_list import parse_word_list
-from jianbao.text.encoding import read_text
+from jianbao.text.encoding import read_with_encoding
 
 T = TypeVar("T")
 
@@ -37,8 +43,8 @@ class _File(Generic[T]):
         self._error: InputError | None = None
         self._text = ""
         # Any thread may set this. It is applied at the next reload.
-        self.edit: EditedList | None = None
-        self._applied: EditedList | None = None
+        self.edit: EditedList | EditedTopics | None = None
+        self._applied: EditedList | EditedTopics | None = None
         self.value = parse("", "", "")
 
     def _stamp_now(self, path: Path) -> tuple[int, ...] | None:
@@ -69,13 +75,23 @@ class _File(Generic[T]):
         try:
             if self._path and (stamp := self._stamp_now(self._path)) != self._stamp:
                 self._stamp = stamp
-                self._text = read_text(self._path, self._encoding)
+                self._text, encoding = read_with_encoding(self._path, self._encoding)
+                self._announce(encoding)
             text = "" if edit and edit.replaces_file else self._text
             self.value = self._parse(text, str(self._path), edit.text if edit else "")
             self._error = None
         except InputError as error:
             self._error = error
         return True
+
+    def _announce(self, encoding: str) -> None:
+        """A few characters may fit two encodings, and only a person can see which is right."""
+        if not (self._text.isascii() or codecs.lookup(encoding).name.startswith("utf-8")):
+            entries = (fields[0] for _, fields in rows(self._text, str(self._path)))
+            _log.warning(
+                "%s is read as %s, and begins with %r; if that is wrong, give --encoding",
+                self._path, encoding, next(entries, "")[:40],
+            )  # fmt: skip
 
     def require(self) -> None:
         self._read()
@@ -102,31 +118,49 @@ class ConfigFiles:
         self._channels = _File(
             options.channels, lambda text, source, _: parse_channels(text, source), options.encoding
         )
-        self._files = (self._words, self._watch, self._channels)
+        self._topics = _File(options.topics, parse_topics, options.encoding)
+        self._files = (self._words, self._watch, self._channels, self._topics)
+        self._editable: dict[str, _File[Any]] = {
+            "watch": self._watch,
+            "words": self._words,
+            "topics": self._topics,
+        }
+        self._reloading = threading.Lock()
 
     def require(self) -> None:
         for file in self._files:
             file.require()
 
-    def edit(self, edited: EditedList) -> None:
+    def edit(self, edited: EditedList | EditedTopics) -> None:
         """Takes a list that was saved on the page."""
-        (self._watch if edited.name == "watch" else self._words).edit = edited
+        if isinstance(edited, EditedList) and edited.topics:
+            self._topics.edit, edited = edited.topics, replace(edited, topics=None)
+            if not edited.version:  # it only brought the topics
+                return
+        self._editable[edited.name].edit = edited
+
+    def versions(self) -> dict[str, int]:
+        """The version of each list that it has taken from the page."""
+        return {name: file.edit.version for name, file in self._editable.items() if file.edit}
 
     def text_of(self, name: str) -> str | None:
-        """The text of the `watch` or `words` file, if one was named."""
-        return (self._watch if name == "watch" else self._words).text
+        """The text of the `watch`, `words` or `topics` file, if one was named."""
+        return self._editable[name].text
 
     def have_changed(self) -> bool:
         return any(file.has_changed() for file in self._files)
 
     def latest(self) -> UserConfig:
         """The configuration as last read."""
-        return UserConfig(self._words.value, self._watch.value, self._channels.value)
+        return UserConfig(
+            self._words.value, self._watch.value, self._channels.value, self._topics.value
+        )
 
     def reloaded(self) -> UserConfig:
         """The configuration now. A bad or missing file is logged, once, and changes nothing."""
-        for file in self._files:
-            file.reload()
+        with self._reloading:
+            for file in self._files:
+                file.reload()
         return self.latest()
 
 
@@ -135,7 +169,13 @@ _OPEN: WeakValueDictionary[tuple[Path | str | None, ...], ConfigFiles] = WeakVal
 
 def open_config(options: Options) -> ConfigFiles:
     """Reads the files, once for all the stages of a process. A bad one is an InputError."""
-    key = (options.word_list, options.watch_list, options.channels, options.encoding)
+    key = (
+        options.word_list,
+        options.watch_list,
+        options.channels,
+        options.topics,
+        options.encoding,
+    )
     files = _OPEN.setdefault(key, ConfigFiles(options))
     files.require()
     return files

@@ -48,6 +48,8 @@ _BROKEN_CELL = re.compile(
 _FORMULA_ERROR = re.compile(r"^#(?:REF!|VALUE!|NAME\?|DIV/0!|N/A)(?=[\t,;|])")
 _BREAK = "\u2028"
 _MOST_TITLES = 3
+# Bytes that are read in the wrong encoding give neither: 谢英 in GBK is лӢ in UTF-8.
+_CHINESE_OR_LATIN = re.compile(f"[{HAN}a-z0-9]")
 
 
 class _Columns(NamedTuple):
@@ -152,6 +154,11 @@ def phrase_atoms(field: str, place: str) -> list[str]:
     atoms = atoms_of(field)
     if not atoms:
         raise InputError(f"{place}: {field[:40]!r} has no letter or digit; begin a comment with #")
+    if not _CHINESE_OR_LATIN.search(fold(field)):
+        raise InputError(
+            f"{place}: {field[:40]!r} is neither Chinese nor Latin; "
+            "save the list as UTF-8, or name its encoding with --encoding"
+        )
     if len(atoms) > LONGEST_PHRASE:
         raise InputError(
             f"{place}: {field[:12]!r}… is past {LONGEST_PHRASE} characters or words; shorten it"

@@ -1,11 +1,14 @@
 """The watch list: names and phrases that raise an alert, under any alias or by their sound."""
 
+import logging
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import eq
 from typing import NamedTuple
 
+from jianbao.base.errors import InputError
 from jianbao.base.messages import Sentence
+from jianbao.config.arrows import arrow_rows
 from jianbao.config.homophones import (
     by_near_sound,
     same_syllables,
@@ -13,8 +16,9 @@ from jianbao.config.homophones import (
     sentence_sounds,
     sound_keys,
 )
-from jianbao.config.phrase_matcher import PhraseMatcher
-from jianbao.config.rows import ADDED, phrase_atoms, rows
+from jianbao.config.phrase_matcher import PhraseMatcher, atoms_of
+from jianbao.config.rows import ADDED, phrase_atoms
+from jianbao.config.watch_terms import TermMatcher, refuse_search
 from jianbao.config.word_list import WordList, tag_for, type_parted
 from jianbao.text.atoms import (
     ATOM,
@@ -26,15 +30,22 @@ from jianbao.text.atoms import (
     spoken,
     token_spans,
 )
-from jianbao.text.marks import mark_in
+from jianbao.text.display import as_mended
+from jianbao.text.edits import Edited
+from jianbao.text.marks import CLOSERS, mark_in
 from jianbao.text.name_keys import name_key
+from jianbao.text.search import searchable
 from jianbao.text.sounds import loosely_alike
 from jianbao.text.tags import TYPE_OF_TAG
+from jianbao.text.terms import Term, is_plain, term_of
 
 # So few characters also meet by chance, at the edge of two words, and have many homophones.
 _SHORT = 2
 # In a name this long, one syllable may be further off.
 _LONG = 5
+_ENCLOSING = frozenset([*CLOSERS, *CLOSERS.values()])
+
+_log = logging.getLogger(__name__)
 
 
 class Spelling(NamedTuple):
@@ -48,6 +59,13 @@ class WatchHit(NamedTuple):
     name: str
     match: str
     span: Span
+
+
+def _as_heard(hit: WatchHit, text: Edited) -> WatchHit:
+    """A hit in the mended text, placed in the text as it was heard."""
+    span = text.original_span(*hit.span)
+    is_same = atoms_of(text.original[slice(*span)]) == atoms_of(text.part(*span))
+    return hit._replace(match=hit.match if is_same else "sound", span=span)
 
 
 class _SentenceIndex:
@@ -66,6 +84,7 @@ class _SentenceIndex:
         """Whether these atoms are a real mention. A long name counts even with a mark inside."""
         start, end = span = self.span(first, after)
         is_parted = any(self.parted[first : after - 1])
+        is_parted = is_parted or not _ENCLOSING.isdisjoint(self.text[start:end])
         if after - first > _SHORT + 1 or is_parted:
             return after - first > _SHORT
         # 和服 is not in 生产和服务, though 青川 is in 青川市.
@@ -77,6 +96,14 @@ class _SentenceIndex:
         return self.edges.issuperset(span) or (
             not self.edges.isdisjoint(span) and (not inner or is_named)
         )
+
+    def says_term(self, span: Span) -> bool:
+        """The same for a term's span. A figure or a Latin word in it is known to be whole."""
+        inside = [n for n, (a, b) in enumerate(self.atoms) if a < span[1] and span[0] < b]
+        first, after = inside[0], inside[-1] + 1
+        if is_all_han(spoken(self.text[slice(*span)])):
+            return self.says(first, after)
+        return after - first > _SHORT or not any(self.parted[first : after - 1])
 
     def sounds_like(self, spelling: Spelling, first: int, after: int) -> bool:
         """Whether these atoms are the name misheard. The shorter it is, the more that takes."""
@@ -104,8 +131,12 @@ class WatchList:
         said: dict[str, list[Spelling]] = {}
         # A long name with one wrong character still has one half right: its key and its offset.
         halves: dict[str, list[tuple[str, int]]] = {}
+        # Those with figures, Latin words or other spellings are found as a search finds them.
+        terms: dict[Spelling, Term] = {}
         for key, spelling in spellings:
             written.setdefault(key, []).append(spelling)
+            if not is_plain(spelling.text):
+                terms[spelling] = term_of(spelling.text)
             atoms = ATOM.findall(spelling.text)
             if sum(map(is_han, atoms)) > 1:
                 for sound in sound_keys(atoms):
@@ -115,7 +146,8 @@ class WatchList:
                 halves.setdefault(key[:middle], []).append((key, 0))
                 halves.setdefault(key[middle:], []).append((key, middle))
         self._written, self._spoken = PhraseMatcher(written), PhraseMatcher(said)
-        self._halves = PhraseMatcher(halves)
+        self._halves, self._termed = PhraseMatcher(halves), frozenset(terms)
+        self._terms = TermMatcher((term, spelling) for spelling, term in terms.items())
 
     def __len__(self) -> int:
         return len(self._written.values)
@@ -140,14 +172,12 @@ class WatchList:
         self, sentence: Sentence, words: WordList, is_wanted: Callable[[WatchHit], bool] = bool
     ) -> list[WatchHit]:
         """Each watched name once, where it is first written, or else where it first sounds."""
-        speech = _SentenceIndex(sentence)
-        misheard = (
-            *self._as_mended(sentence),
-            *self._by_sound(speech, words),
-            *self._loosely(speech, words),
-        )
+        mended, text = as_mended(sentence)
+        speech = _SentenceIndex(mended)
+        misheard = (*self._by_sound(speech, words), *self._loosely(speech, words))
+        found = [_as_heard(hit, text) for hit in (*self._as_written(speech), *misheard)]
         hits: dict[str, WatchHit] = {}
-        for hit in filter(is_wanted, (*self._as_written(speech), *misheard)):
+        for hit in filter(is_wanted, sorted(found, key=lambda hit: hit.match == "sound")):
             hits.setdefault(hit.name, hit)
         return sorted(hits.values(), key=lambda hit: hit.span)
 
@@ -159,16 +189,17 @@ class WatchList:
 
     def _as_written(self, speech: _SentenceIndex) -> Iterator[WatchHit]:
         keyed = name_key(speech.text)
-        for first, after, spellings in self._written.find([keyed[a:b] for a, b in speech.atoms]):
-            if speech.says(first, after):
-                for text, name in spellings:
-                    match = "name" if text == name else "alias"
-                    yield WatchHit(name, match, speech.span(first, after))
-
-    def _as_mended(self, sentence: Sentence) -> Iterator[WatchHit]:
-        for mention in sentence.mentions:
-            for spelling in self._written.values.get(spoken(name_key(mention.canonical or "")), ()):
-                yield WatchHit(spelling.name, "sound", mention.span)
+        atoms = [keyed[a:b] for a, b in speech.atoms]
+        found = [
+            (speech.span(first, after), spelling)
+            for first, after, spellings in self._written.find(atoms)
+            if speech.says(first, after)
+            for spelling in spellings
+            if spelling not in self._termed
+        ]
+        found += [each for each in self._terms.find(speech.text) if speech.says_term(each[0])]
+        for span, (text, name) in sorted(found, key=lambda each: (each[0][0], -each[0][1])):
+            yield WatchHit(name, "name" if text == name else "alias", span)
 
     def _loosely(self, speech: _SentenceIndex, words: WordList) -> Iterator[WatchHit]:
         """Finds long names in which one character is another that begins with the same sounds."""
@@ -210,17 +241,25 @@ class WatchList:
 
 def parse_watch_list(text: str, source: str, added: str = "") -> WatchList:
     names: dict[str, str] = {}
-    spellings: dict[tuple[str, str], Spelling] = {}
+    spellings: dict[tuple[str, str], tuple[str, Spelling]] = {}
     common_words = set()
-    for place, fields in (*rows(text, source), *rows(added, ADDED)):
+    for place, wrong, fields in (*arrow_rows(text, source), *arrow_rows(added, ADDED)):
+        try:
+            refuse_search(fields, place)
+        except InputError as error:
+            if not place.startswith(ADDED):
+                raise
+            _log.warning("%s. The line is passed over", error)  # an earlier release saved it
+            continue
         name = ""
-        for field in _without_types(fields):
+        for field in (*_without_types(fields), *wrong):
             key = "".join(phrase_atoms(field, place))
-            name = name or names.setdefault(key, field)
-            spellings.setdefault((key, name), Spelling(field, name))
+            signed = key if field.isalnum() else searchable(field)  # C++ is not C
+            name = name or names.setdefault(signed, field)
+            spellings.setdefault((signed, name), (key, Spelling(field, name)))
         if any(tag_for(field) not in (None, *TYPE_OF_TAG) for field in type_parted(fields)[1:]):
             common_words.add(name)
-    return WatchList(((key, spelling) for (key, _), spelling in spellings.items()), common_words)
+    return WatchList(spellings.values(), common_words)
 
 
 def _without_types(fields: Sequence[str]) -> list[str]:

@@ -1,17 +1,21 @@
-"""The word list: the user's own words and names."""
+"""The word list: the user's own words and names, and the spellings that stand for them."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from jianbao.base.errors import InputError
+from jianbao.config.arrows import arrow_rows
 from jianbao.config.homophones import by_near_sound
-from jianbao.config.phrase_matcher import LONGEST_PHRASE, PhraseMatcher
-from jianbao.config.rows import ADDED, phrase_atoms, rows
-from jianbao.text.atoms import atom_spans
-from jianbao.text.name_keys import name_key
+from jianbao.config.phrase_matcher import LONGEST_PHRASE, PhraseMatcher, atoms_of
+from jianbao.config.rows import ADDED, phrase_atoms
+from jianbao.text.atoms import HAN, Span, atom_spans
+from jianbao.text.edits import Edit, apart
+from jianbao.text.literals import literal_spans
+from jianbao.text.name_keys import in_script_of, name_key
 from jianbao.text.scripts import fold
 from jianbao.text.tags import PKU_TAGS, TYPE_OF_TAG
 
@@ -24,10 +28,12 @@ _TYPE_NAMES = {
 _TAG_OF_TYPE = {name: tag for tag, names in _TYPE_NAMES.items() for name in names.split()}
 _SPACED_TYPES = {"per", "org", "loc", "person", "location", "nr", "ns", "nt", "nz", "nx", "n"}
 _FIX = (
-    "write one word a line, then PER, ORG, LOC, a PKU tag or nothing, "
-    'and put "quotes" around a word with a space or a comma'
+    "write one word a line, then PER, ORG, LOC, a PKU tag or nothing; "
+    'put "quotes" around a word with a space or a comma; and list a misspelling as `wrong -> right`'
 )
 _SIGN = re.compile(r"[^\w\s\u0300-\u036f·.'’\-‐–]")
+_NARROW = str.maketrans("＋－＊＃＄", "+-*#$")
+_HAN = re.compile(f"[{HAN}]")
 _COUNT = re.compile(r"\d+(?:\.\d+)?")
 # The punctuation stage sees this far ahead of a gap, and may see no more.
 _OPENING = LONGEST_PHRASE // 2
@@ -38,6 +44,14 @@ class WordEntry(NamedTuple):
 
     tag: str
     signs: str
+
+
+class Misspelling(NamedTuple):
+    """A `wrong -> right` line, and its place in the list."""
+
+    wrong: str
+    right: str
+    place: str
 
 
 class WordMatch(NamedTuple):
@@ -54,9 +68,23 @@ class WordMatch(NamedTuple):
 
 class WordList:
     def __init__(
-        self, entries: Mapping[str, WordEntry] | None = None, openings: Sequence[str] = ()
+        self,
+        entries: Mapping[str, WordEntry] | None = None,
+        misspellings: Mapping[str, Sequence[Misspelling]] | None = None,
+        openings: Sequence[str] = (),
+        english: Mapping[str, str] | None = None,
     ) -> None:
-        self._entries = PhraseMatcher(entries or {})
+        """`english` has the English forms of entries, by their keys."""
+        self.english = english or {}
+        self._entries = PhraseMatcher(entries := entries or {})
+        self._misspellings = PhraseMatcher(misspellings := misspellings or {})
+        # The stages treat a misspelling as its right form. One character is in too many words.
+        wrong = {
+            key: WordEntry(entries[_key(line.right)].tag, _inner_signs(line.wrong))
+            for key, (line, *_) in misspellings.items()
+            if len(key) > 1 and not _edge_signs(line.wrong)[1]
+        }
+        self._heard = PhraseMatcher({**wrong, **entries}) if wrong else self._entries
         self._openings = PhraseMatcher(dict.fromkeys(openings))
 
     def __len__(self) -> int:
@@ -68,6 +96,10 @@ class WordList:
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries.values)
 
+    def tag_of(self, key: str) -> str:
+        """An entry's tag. It is empty for one with no type, and for what is not listed."""
+        return entry.tag if (entry := self._entries.values.get(key)) else ""
+
     @cached_property
     def by_sound(self) -> Mapping[str, list[str]]:
         return by_near_sound(self._entries.values)
@@ -75,7 +107,7 @@ class WordList:
     def bound_atoms(self, atoms: Sequence[str]) -> Iterator[int]:
         """Each atom that no mark may follow. A long entry's opening counts before it is whole."""
         keys = [name_key(atom) for atom in atoms]
-        for phrases in (self._entries, self._openings):
+        for phrases in (self._heard, self._openings):
             for first, after, _ in phrases.find(keys):
                 yield from range(first, after - 1)
 
@@ -84,7 +116,7 @@ class WordList:
         if not self._entries:
             return []
         keyed, spans = name_key(text), atom_spans(text)
-        found = self._entries.find([keyed[start:end] for start, end in spans])
+        found = self._heard.find([keyed[start:end] for start, end in spans])
         listed, taken = [], set[int]()
         for first, after, entry in sorted(found, key=lambda f: (f[0] - f[1], f[0])):
             start, end = spans[first][0], spans[after - 1][1]
@@ -93,6 +125,64 @@ class WordList:
                 taken.update(range(first, after))
                 listed.append(WordMatch(start, end, entry.tag))
         return sorted(listed)
+
+    def replacements(self, text: str, words: Container[Span] = ()) -> list[Edit]:
+        """The listed misspellings of a text, each with its right form, in order.
+
+        One stays inside a longer entry, and one of a single character unless it is among `words`.
+        """
+        if not self._misspellings:
+            return []
+        keyed, spans = _plain(text), atom_spans(text)
+        found = [
+            (*span, in_script_of(text, line.right))
+            for first, after, lines in self._misspellings.find([keyed[a:b] for a, b in spans])
+            for line in lines
+            if (span := _with_edge_signs(keyed, (spans[first][0], spans[after - 1][1]), line.wrong))
+        ]
+        wholes = [*literal_spans(text), *(entry[:2] for entry in self.find(text))] if found else []
+        kept = [
+            (start, end, right)
+            for start, end, right in sorted(found, key=lambda edit: (edit[0] - edit[1], edit[0]))
+            if end - start > 1 or text[start].isascii() or (start, end) in words
+            if not any(a <= start and end <= b and b - a > end - start for a, b in wholes)
+            if not _is_inside(keyed, (start, end), _plain(right))
+        ]
+        return sorted(apart(kept))
+
+
+def _plain(text: str) -> str:
+    """A copy of the same length in one script, with narrow signs."""
+    return name_key(text).translate(_NARROW)
+
+
+def _key(word: str) -> str:
+    return "".join(atoms_of(word))
+
+
+def _edge_signs(word: str) -> tuple[str, str]:
+    """The signs that are part of a word's first and last atoms, as in *ST and C++."""
+    spans = atom_spans(word)
+    start, end = spans[0][0], spans[-1][1]
+    for first, after in literal_spans(word):
+        start, end = min(start, first), max(end, after)
+    return _plain(word[start : spans[0][0]]), _plain(word[spans[-1][1] : end])
+
+
+def _with_edge_signs(keyed: str, span: Span, word: str) -> Span | None:
+    """The span of a word whose atoms are at `span`, if the text has the word's signs."""
+    (start, end), (before, after) = span, _edge_signs(word)
+    is_same = _signs(keyed[start:end]) in ("", _inner_signs(word))
+    if is_same and keyed.endswith(before, 0, start) and keyed.startswith(after, end):
+        return start - len(before), end + len(after)
+    return None
+
+
+def _is_inside(keyed: str, span: Span, right: str) -> bool:
+    """Whether the text around a span already reads as the longer `right`."""
+    start, end = span
+    reach = max(end - len(right), 0), start + len(right)
+    return len(right) > end - start and right in keyed[slice(*reach)]
 
 
 def _signs(keyed: str) -> str:
@@ -107,8 +197,10 @@ def tag_for(kind: str) -> str | None:
 def parse_word_list(text: str, source: str, added: str = "") -> WordList:
     entries: dict[str, WordEntry] = {}
     places: dict[str, str] = {}
-    openings = []
-    for place, fields in (*rows(text, source), *rows(added, ADDED)):
+    misspellings: dict[str, list[Misspelling]] = {}
+    openings, english = [], {}
+    for place, wrong, fields in (*arrow_rows(text, source), *arrow_rows(added, ADDED)):
+        fields, form = _english_parted(fields)
         word, tag = _word_and_tag(fields, place)
         atoms = phrase_atoms(word, place)
         key = "".join(atoms)
@@ -117,9 +209,31 @@ def parse_word_list(text: str, source: str, added: str = "") -> WordList:
         if earlier and tag and earlier != tag and not overrules:
             raise InputError(f"{place}: {word} has another type at {places[key]}; keep only one")
         entries[key], places[key] = WordEntry(tag or earlier, _inner_signs(word)), place
+        if form:
+            english[key] = form
         if len(atoms) > _OPENING:
             openings.append("".join(atoms[:_OPENING]))
-    return WordList(entries, openings)
+        for spelling in wrong[:1] + [
+            each for each in wrong[1:] if each not in TYPE_OF_TAG.values()
+        ]:
+            atoms = phrase_atoms(spelling, place)
+            _add(Misspelling(spelling, word, place), misspellings.setdefault("".join(atoms), []))
+            if len(atoms) > _OPENING:
+                openings.append("".join(atoms[:_OPENING]))
+    return WordList(entries, misspellings, openings, english)
+
+
+def _add(line: Misspelling, alike: list[Misspelling]) -> None:
+    """Adds a line to those with the same atoms. The page's line overrules the file's."""
+    for earlier in [each for each in alike if _edge_signs(each.wrong) == _edge_signs(line.wrong)]:
+        overrules = line.place.startswith(ADDED) and not earlier.place.startswith(ADDED)
+        if name_key(earlier.right) != name_key(line.right) and not overrules:
+            raise InputError(
+                f"{line.place}: {line.wrong} has another right form at {earlier.place}; "
+                "keep only one"
+            )
+        alike.remove(earlier)
+    alike.append(line)
 
 
 def _inner_signs(word: str) -> str:
@@ -135,6 +249,23 @@ def type_parted(fields: Sequence[str]) -> list[str]:
     if word and len(fields) == 1 and last.lower() in _SPACED_TYPES and tag_for(last):
         return [word.strip(), last]
     return list(fields)
+
+
+def _english_parted(fields: list[str]) -> tuple[list[str], str]:
+    """Splits off a Chinese entry's English form, which begins with a capital."""
+    if len(fields) < 2 or not _HAN.search(fields[0]):
+        return fields, ""
+    words = " ".join(fields[1:]).split()
+    kinds = [word for word in words[:1] if tag_for(word)]
+    rest = words[len(kinds) :]
+    if not kinds and len(rest) > 1 and rest[-1] in TYPE_OF_TAG.values():
+        kinds, rest = rest[-1:], rest[:-1]
+    form = " ".join(takewhile(lambda word: not _HAN.search(word), rest))
+    # With no type before it, PRE is likelier a slip than a name.
+    is_form = form[:1].isupper() and (kinds or not (form.isupper() and len(form) <= 3))
+    if not is_form or form.split()[0] in TYPE_OF_TAG.values() or (not kinds and tag_for(form)):
+        return fields, ""
+    return [fields[0], *kinds], form
 
 
 def _word_and_tag(fields: Sequence[str], place: str) -> tuple[str, str]:

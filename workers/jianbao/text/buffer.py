@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from hashlib import blake2b
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, json
 
+from jianbao.base.digests import digest_of
 from jianbao.base.messages import Segment, Source, Speaker, Word, air_time
 from jianbao.text.alignment import SPEECH, word_spans
 from jianbao.text.atoms import ATOM
@@ -23,6 +23,8 @@ from jianbao.text.non_speech import LONGEST_NOTE
 
 _AT = attrgetter("at")
 _LETTERS = re.compile("[A-Za-z]{2}")
+# A shorter gap is only the space between two cues, or two sounds of a word.
+_WORD_PAUSE_SECONDS = 0.15
 
 
 @dataclass(slots=True)
@@ -51,7 +53,7 @@ class SegmentInfo(Struct, array_like=True):
 
 
 class Timing(Struct, array_like=True):
-    """A word, or a stretch of a segment that has no word times."""
+    """A word, or a stretch of a segment that has no word times. An unheard one has no text."""
 
     at: int
     until: int
@@ -114,15 +116,15 @@ class TextBuffer(Struct):
     def append(self, segment: Segment, origin: str, text: str) -> list[tuple[int, float]]:
         """Adds a segment. Returns its pauses, each by the offset of the speech after it."""
         self._forget_unspoken()
-        touching = self.text[-1:] + text[:1]
-        if segment.start is not None and not segment.words and _LETTERS.fullmatch(touching):
-            self.text += " "  # timed segments end at a word's end, and often lack the space
+        timings = list(_timings(segment, text))
+        if _LETTERS.fullmatch(self.text[-1:] + text[:1]) and self._parts_words(timings):
+            self.text += " "
         at, pauses = self.end, []
         meta = json.encode(segment.meta) if segment.meta is not None else None
         self.segments.append(
             SegmentInfo(at, origin, segment.seq, segment.speaker, segment.time, segment.start, meta)
         )
-        for timing in _timings(segment, text):
+        for timing in timings:
             timing.at += at
             timing.until += at
             if self.timings and (pause := self.timings[-1].pause_before(timing)):
@@ -130,6 +132,23 @@ class TextBuffer(Struct):
             self.timings.append(timing)
         self.text += text
         return pauses
+
+    def append_unheard(self, start: float | None, end: float | None) -> float:
+        """Adds a voice that gave no words. Returns the pause before it."""
+        timing, last = Timing(self.end, self.end, start, end), self.timings[-1:]
+        if last and last[0].at == self.end:
+            timing.start = self.timings.pop().start
+        self.timings.append(timing)
+        return (last[0].pause_before(Timing(0, 0, start, end)) or 0) if last else 0
+
+    def _parts_words(self, following: list[Timing]) -> bool:
+        """Whether letters that touch across a segment's edge are two words, by their times."""
+        if not (self.timings and following):
+            return False
+        left, right = self.timings[-1], following[0]
+        # Recognizers time the letters of an acronym one by one.
+        are_words = all(each.is_word and each.until - each.at > 1 for each in (left, right))
+        return are_words or (left.pause_before(right) or 0) >= _WORD_PAUSE_SECONDS
 
     def _forget_unspoken(self) -> None:
         """Drops a blank segment, and the `meta` of signs that can no longer begin a sound note."""
@@ -186,6 +205,8 @@ class TextBuffer(Struct):
         left, right = self.timings[rows[0]], self.timings[rows[1]]
         speakers = {self.segment_at(until - 1).speaker, self.segment_at(following).speaker}
         cues = GapCues(left.pause_before(right), speaker_change=len(speakers - {None}) == 2)
+        if (unheard := self.timings[rows[1] - 1]).at == unheard.until:
+            cues.pause = max(left.pause_before(unheard) or 0, unheard.pause_before(right) or 0)
         cues.segment_edge = cues.pause is not None and not (left.is_word or right.is_word)
         cues.pitch, cues.energy = (left.pitch, right.pitch), (left.energy, right.energy)
         if left.is_word and left.start is not None and left.end is not None:
@@ -198,7 +219,6 @@ class TextBuffer(Struct):
 
     def source(self, channel: str, at: int, until: int, start: float | None) -> Source:
         first, last = self.segment_at(at), self.segment_at(until - 1)
-        place = json.encode([channel, first.origin, at - first.at])
         seqs = [seq for seq in (first.seq, last.seq) if seq is not None]
         meta: dict[str, Any] | None = json.decode(first.meta) if first.meta else None
         time = first.time
@@ -206,8 +226,13 @@ class TextBuffer(Struct):
             with suppress(OverflowError):
                 aired = air_time(time) + timedelta(seconds=start - first.start)
                 time = aired.isoformat(timespec="milliseconds")
-        identity = blake2b(place, digest_size=12).hexdigest()
+        identity = source_id(channel, first.origin, at - first.at)
         return Source(identity, (seqs[0], seqs[-1]) if seqs else None, time, meta)
+
+
+def source_id(channel: str, origin: str, offset: int) -> str:
+    """The id of whatever begins at this character of a segment."""
+    return digest_of(channel, origin, offset)
 
 
 def _index(parts: list[SegmentInfo] | list[Timing], offset: int) -> int:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from enum import IntEnum
 
+from jianbao.text.literals import literal_spans
+
 
 class Mark(IntEnum):
     """The mark in a gap, in order of strength."""
@@ -44,13 +46,18 @@ def mark_in(gap: str) -> Mark:
 
 
 def _opens(sign: str) -> bool:
-    return unicodedata.category(sign) in ("Ps", "Pi", "Sc") or sign in "#@+-−"
+    return unicodedata.category(sign) in ("Ps", "Pi", "Sc") or sign in "#@-−"
 
 
-def closing_length(gap: str) -> int:
-    """How much of a gap belongs to the atom before it. The rest opens the next atom."""
-    length = len(gap)
-    while length and (_opens(gap[length - 1]) or gap[length - 1].isspace()):
+def closing_length(before: str, gap: str, after: str) -> int:
+    """How much of a gap belongs to the atom `before` it. The rest opens the atom `after` it."""
+    length, least = len(gap), 0
+    for start, end in literal_spans(before + gap + after) if gap.strip("，。、") else ():
+        if start < len(before):
+            least = min(end - len(before), len(gap))
+        else:
+            length = min(length, start - len(before))
+    while length > least and (_opens(gap[length - 1]) or gap[length - 1].isspace()):
         length -= 1
     return length
 

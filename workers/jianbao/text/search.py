@@ -1,167 +1,147 @@
-"""What a reader types into a search, and where that is found in speech."""
+"""Text as a search compares it: in one script and width, and with no marks.
+
+The archive stores this form. A change to it needs a migration that rebuilds the index.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
-from itertools import islice, product
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
 
-from jianbao.base.errors import InputError
-from jianbao.base.messages import Mention, Story
 from jianbao.text.atoms import Span
-from jianbao.text.digits import in_digits
-from jianbao.text.display import displayed
+from jianbao.text.literals import literal_spans
 from jianbao.text.name_keys import name_key
-from jianbao.text.numbers import NUMERALS, whole_number
+from jianbao.text.numbers import NUMERALS
 
-LONGEST_QUERY, MOST_TERMS = 500, 20
-_MOST_SPELLINGS, _MOST_JOINED = 24, 4
-# A figure's point and its % stay, so that 8.5 is not 85.
-_KEPT = re.compile(r"[^\W_]+|(?<=\d)(?:\.(?=\d)|%)")
-_TERM = re.compile(r'([-－]?)(?:["“＂]([^"”＂]*)["”＂]?|(\S+))')
-_FIGURE = re.compile(r"((?<![a-z\d])\d{1,12}(?:\.\d{1,8})?(?:%|万亿|[万亿])?(?![a-z\d]))")
-_SPELLED = re.compile(f"[{NUMERALS}]+")
-_BY_DIGIT = str.maketrans("0123456789.", "零一二三四五六七八九点")
-_SIZES = {"万亿": 10**12, "亿": 10**8, "万": 10**4}
+# These are for character classes that Python and PostgreSQL read alike.
+LETTERS = "a-zß-ɏͰ-ԯ"
+CURRENCIES, UNITS = "$¥£€₩₽₹฿", "%‰‱℃℉°"
+# What a space is kept between, so that a figure or a Latin word has edges.
+EDGED = f"{LETTERS}0-9{NUMERALS}点{CURRENCIES}+#*-"
 
-Aliases = Callable[[str], Iterable[str]]
+_MARK, _JOINER, _EDGE = "，", "\0", "\1"
+_PLAIN = dict(zip("−－–﹣＋＃＊＄￥￡’", "----+#*$¥£'", strict=True))
+# Whether one of these counts depends on what stands around it.
+_SIGN = re.compile(f"[-+#*.,&'{CURRENCIES}{UNITS}㎎-㏝]")
+_LETTER, _THOUSANDS = re.compile(f"[{LETTERS}]"), re.compile(r"\d,\d{3}(?!\d)")
+_DEGREES = re.compile(f"°([cf])(?![{LETTERS}])")
+# These begin with a class of characters, which makes them several times quicker.
+_GAP = re.compile(f"[ {_MARK}](?<=[{EDGED}].)[ {_MARK}]*(?=[{EDGED}])")
+_TOUCHING = re.compile(f"[0-9](?:(?<=([{LETTERS}]{{3}}).)|(?=[{LETTERS}]{{3}}))")
+_SPELLED, _LONG_WORD = re.compile(f"[{NUMERALS}点]"), re.compile(f"[{LETTERS}]{{3}}")
+_KEPT = re.compile(f"[^ \n{_MARK}{_JOINER}]+")
+_NEAR = 10
+
+
+class _Masking(dict[int, str]):
+    """A table that gives each character its key, or says that it is a mark or a space."""
+
+    def __missing__(self, code: int) -> str:
+        character = _PLAIN.get(keyed := name_key(chr(code)), keyed)
+        if character.isspace() and character != "\n":
+            character = " "
+        elif unicodedata.combining(character):
+            character = _JOINER
+        elif not (character.isalnum() or character == "\n" or _SIGN.match(character)):
+            character = _MARK
+        self[code] = character
+        return character
+
+
+_MASKING = _Masking()
+
+
+def _sign(found: re.Match[str]) -> str:
+    """A sign itself if it is part of a word or figure, and otherwise a joiner or a mark."""
+    text, at, sign = found.string, found.start(), found[0]
+    before, after = text[max(at - 1, 0) : at], text[at + 1 : at + 2]
+    if sign == ".":
+        return sign if before.isdigit() and after.isdigit() else _MARK
+    if sign == ",":
+        return _JOINER if at and _THOUSANDS.match(text, at - 1) else _MARK
+    if sign in "&'":
+        return _JOINER if _LETTER.match(before) and _LETTER.match(after) else _MARK
+    if sign == "+":  # +3% is 3%
+        is_leading = after.isdigit() and not before.isascii()
+        return sign if (before.isalnum() or before == "+") and not is_leading else _MARK
+    if sign in UNITS and before.isdigit():
+        return sign
+    if sign == "-" and re.fullmatch("[a-z0-9]{2}", before + after):
+        return _MARK
+    first = max(at - _NEAR, 0)
+    for start, end in literal_spans(text[first : at + _NEAR]):
+        if start <= at - first < end:
+            return _MARK if sign == "*" and start < at - first else sign
+    return _MARK
+
+
+def _masked(text: str) -> str:
+    """The text at its own length, with one character for all marks and one for all joiners."""
+    text = _SIGN.sub(_sign, text.translate(_MASKING))
+    if "°" in text:
+        text = _DEGREES.sub(lambda found: "℃℉"[found[1] == "f"] + _JOINER, text)
+    return text
+
+
+def _gap(found: re.Match[str]) -> str:
+    """Recognizers put spaces into 60 亿, though never a mark."""
+    around = found.string[found.start() - 1] + found.string[found.end()]
+    return "" if _MARK not in found[0] and _SPELLED.search(around) else _EDGE
+
+
+def _parted(digit: re.Match[str]) -> str:
+    """A word of three letters or more is apart from a figure that it touches: iPhone15, but 5G."""
+    is_before_word = _LONG_WORD.match(digit.string, digit.end())
+    return _EDGE * bool(digit[1]) + digit[0] + _EDGE * bool(is_before_word)
+
+
+def _closed(masked: str) -> str:
+    edged = _TOUCHING.sub(_parted, _GAP.sub(_gap, masked.replace(_JOINER, "")))
+    return edged.replace(_MARK, "").replace(" ", "").replace(_EDGE, " ")
+
+
+def comparable(text: str) -> str:
+    """The text without its marks, and with a space wherever two figures or Latin words part.
+
+    Line breaks stay, and nothing is found across one.
+    """
+    return _closed(_masked(text))
 
 
 def searchable(text: str) -> str:
-    """The text as a search compares it: in one script, and with no marks."""
-    return "".join(_KEPT.findall(name_key(text)))
+    """The comparable text with no spaces at all, as a key."""
+    return "".join(comparable(text).split())
 
 
-def spans_of(text: str, runs: Iterable[str]) -> list[Span]:
-    """Where these searchable runs are in a text, in order. Those that overlap are joined."""
-    places = [at for kept in _KEPT.finditer(name_key(text)) for at in range(*kept.span())]
-    said, spans = searchable(text), list[Span]()
-    found = (each.span() for run in runs if run for each in re.finditer(re.escape(run), said))
-    for first, after in sorted(found):
-        start, end = places[first], places[after - 1] + 1
-        if spans and start < spans[-1][1]:
-            start, end = spans[-1][0], max(end, spans.pop()[1])
-        spans.append((start, end))
-    return spans
+class Compared:
+    """A text's comparable form, `said`, and the way back from it."""
 
+    def __init__(self, text: str) -> None:
+        self._masked = _masked(text)
 
-class Search(NamedTuple):
-    """A text matches if it has one run of each group in `wanted`, and no run of `unwanted`."""
+    @cached_property
+    def said(self) -> str:
+        return _closed(self._masked)
 
-    wanted: tuple[tuple[str, ...], ...] = ()
-    unwanted: tuple[str, ...] = ()
+    def has_any(self, characters: Iterable[str]) -> bool:
+        """Whether `said` has one of these. It is quicker than making `said`."""
+        return any(map(self._masked.__contains__, characters))
 
-    @property
-    def runs(self) -> list[str]:
-        return [run for group in self.wanted for run in group]
+    def placed(self, found: Iterable[Span]) -> list[Span]:
+        """Where spans of `said` lie in the text, in order, with overlaps joined."""
+        said, spans = self.said.replace("\n", " "), list[Span]()
+        for first, after in sorted(found):
+            start, last = (self._place(at - said.count(" ", 0, at)) for at in (first, after - 1))
+            end = last + 1 + (self._masked[last : last + 2] in ("℃" + _JOINER, "℉" + _JOINER))
+            if spans and start < spans[-1][1]:
+                start, end = spans[-1][0], max(end, spans.pop()[1])
+            spans.append((start, end))
+        return spans
 
-    def matches(self, said: str) -> bool:
-        has_all = all(any(run in said for run in group) for group in self.wanted)
-        return has_all and not any(run in said for run in self.unwanted)
-
-
-class Excerpt(NamedTuple):
-    """The text that a search found, from the sentence with this `number` on."""
-
-    number: int
-    text: str
-    spans: list[Span]
-
-
-def best_sentence(story: Story, search: Search) -> Excerpt | None:
-    return best_of([(sentence.text, sentence.mentions) for sentence in story.sentences], search)
-
-
-def best_of(sentences: Sequence[tuple[str, Sequence[Mention]]], search: Search) -> Excerpt | None:
-    """The sentence with most hits, as it was heard or as it is shown, or else a few in a row."""
-    heard = [text for text, _ in sentences]
-
-    def versions() -> Iterator[list[str]]:
-        yield heard
-        yield [displayed(text, mentions, digits=False) for text, mentions in sentences]
-        yield [displayed(text, mentions) for text, mentions in sentences]
-        for width in range(2, min(len(heard), _MOST_JOINED) + 1):
-            yield ["".join(heard[n : n + width]) for n in range(len(heard) - width + 1)]
-
-    for texts in versions() if search.wanted else ():
-        hits = [
-            sum(any(run in said for run in group) for group in search.wanted)
-            for said in map(searchable, texts)
-        ]
-        if any(hits):
-            number = hits.index(max(hits))
-            return Excerpt(number, texts[number], spans_of(texts[number], search.runs))
-    return None
-
-
-def parse_search(query: str, aliases: Aliases = lambda run: ()) -> Search:
-    """Reads words, `OR`, `-word` and `"a phrase"`. Any other sign is a mark, and is passed over."""
-    terms = _TERM.findall(query[: LONGEST_QUERY + 1])
-    if len(query) > LONGEST_QUERY or len(terms) > MOST_TERMS:
-        raise InputError(
-            f"the search is past {LONGEST_QUERY} characters or {MOST_TERMS} words; shorten it",
-            "too_large",
-        )
-    wanted: list[tuple[str, ...]] = []
-    unwanted: list[str] = []
-    joins = False
-    for number, (minus, phrase, word) in enumerate(terms):
-        if word == "OR" and not minus and wanted and number + 1 < len(terms):
-            joins = True
-        elif run := searchable(phrase or word):
-            runs = tuple(dict.fromkeys((*spellings(run), *aliases(run))))
-            if minus:
-                unwanted += runs
-            else:
-                wanted.append(wanted.pop() + runs if joins else runs)
-            joins = False
-    # Marks alone find nothing, where no search at all finds everything.
-    return Search(((),)) if terms and not (wanted or unwanted) else Search((*wanted,), (*unwanted,))
-
-
-def alias_table(names: Iterable[Iterable[str]]) -> dict[str, set[str]]:
-    """For each searchable spelling of a name, all the others."""
-    table: dict[str, set[str]] = {}
-    for texts in names:
-        runs = set(filter(None, map(searchable, texts)))
-        for run in runs:
-            table.setdefault(run, set()).update(runs)
-    return table
-
-
-def spellings(run: str) -> list[str]:
-    """A run, and the same with its figures spelled out or in digits."""
-    if len(run) == 1:  # 1 would find every 一个
-        return [run]
-    pieces = _FIGURE.split(run)
-    choices = [_as_said(piece) if n % 2 else [piece] for n, piece in enumerate(pieces)]
-    said = map("".join, islice(product(*choices), _MOST_SPELLINGS))
-    found = [run, in_digits(run), _SPELLED.sub(_as_written, in_digits(run)), *said]
-    if re.search(f"月[\\d{NUMERALS}]+[日号]", run):
-        found += [each.translate(str.maketrans("日号", "号日")) for each in found]
-    return list(dict.fromkeys(found))
-
-
-def _as_written(said: re.Match[str]) -> str:
-    head = said[0].rstrip("万亿")
-    value = whole_number(head) if head else None
-    return said[0] if value is None else f"{value}{said[0][len(head) :]}"
-
-
-def _as_said(figure: str) -> list[str]:
-    from cn2an import an2cn  # slow to import, and few searches have figures
-
-    number = figure.rstrip("%万亿")
-    unit = figure[len(number) :]
-    if not number.isascii():
-        return [figure]
-    said = [an2cn(number) if number[0] != "0" or "." in number else number.translate(_BY_DIGIT)]
-    if unit == "%":
-        return [f"百分之{said[0]}", *(["百分之百"] if number == "100" else [])]
-    said = [said[0] + unit]
-    if unit and (value := Decimal(number) * _SIZES[unit]) < 10**16 and value == int(value):
-        said += [an2cn(int(value)), str(int(value))]
-    if not unit and len(number) > 2:
-        said += [number.translate(_BY_DIGIT), number.translate(_BY_DIGIT).replace("零", "〇")]
-    said += [re.sub("(?<!十)二(?=[百千万亿])|^二$", "两", each) for each in said]
-    return list(dict.fromkeys(said))
+    def _place(self, count: int) -> int:
+        """Where the character stands that has this many kept ones before it."""
+        for run in _KEPT.finditer(self._masked):
+            if count < len(run[0]):
+                break
+            count -= len(run[0])
+        return run.start() + count

@@ -45,11 +45,6 @@ def near_syllable(reading: str) -> str:
     return _SAME_INITIAL.get(initial, initial) + final
 
 
-def same_syllable(ours: str, theirs: str) -> bool:
-    """Whether two characters differ in tone at most."""
-    return _parts(usual_reading(ours)) == _parts(usual_reading(theirs))
-
-
 def loosely_alike(ours: str, theirs: str) -> bool:
     """Whether two characters begin with the same consonant and vowel, as nèi and néng do."""
     (initial, final), (other, theirs) = _parts(usual_reading(ours)), _parts(usual_reading(theirs))
