@@ -1,4 +1,4 @@
-"""Pruning, on a tiny encoder with random weights. It needs the `train` extra."""
+"""Pruning and frozen layers, on a tiny encoder with random weights. It needs the `train` extra."""
 
 import numpy as np
 import pytest
@@ -7,10 +7,15 @@ torch = pytest.importorskip("torch")
 
 from jianbao.ml.neural.encoder_graph import encoder_graph  # noqa: E402
 from jianbao.ml.neural.session import open_session  # noqa: E402
-from jianbao.training.neural.encoder import encode  # noqa: E402
+from jianbao.training.neural import encoder  # noqa: E402
+from jianbao.training.neural.frozen import FrozenLinear  # noqa: E402
 from jianbao.training.neural.pruning import pruned  # noqa: E402
 
 WIDTH, INNER, LAYER = 128, 256, "encoder.layer.0"
+
+
+def encode(weights, ids, watch=lambda *_: None):
+    return encoder.encode(weights, ids, [[-1]], {}, watch)
 
 
 @pytest.fixture
@@ -52,3 +57,13 @@ def test_a_head_that_says_nothing_and_the_fainter_of_twin_neurons_go_first(weigh
     assert slim[f"{LAYER}.attention.self.key.weight"].shape == (64, WIDTH)
     assert slim[f"{LAYER}.output.dense.weight"].shape == (WIDTH, 128)
     assert (encode(slim, ids) - encode(weights, ids)).abs().mean() < 0.01
+
+
+def test_a_frozen_layer_has_the_gradients_of_a_plain_one():
+    torch.manual_seed(0)
+    weight, bias, slope = torch.randn(INNER, WIDTH), torch.randn(INNER), torch.randn(2, 9, INNER)
+    shapes = (2, 9, WIDTH), (4, WIDTH), (INNER, 4)
+    x, down, up = inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
+    outputs = FrozenLinear(weight, bias)(x, down, up), x @ (weight + up @ down).T + bias
+    ours, plain = ([y, *torch.autograd.grad(y, inputs, slope)] for y in outputs)
+    assert all((a - b).norm() < 0.03 * b.norm() for a, b in zip(ours, plain, strict=True))

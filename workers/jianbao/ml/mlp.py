@@ -46,13 +46,11 @@ class MLP:
         self._weights = {**arrays, "embeddings": embeddings}
 
     def log_odds(self, rows: MLPInput) -> Floats:
-        """The outputs' logits, as [rows, outputs]. Numbers that it was not trained on are left."""
+        """The outputs' logits, as [rows, outputs]."""
         weights, odds = self._weights, []
         for first in range(0, len(rows.numbers), _ROWS_AT_ONCE):
             some = slice(first, first + _ROWS_AT_ONCE)
-            part = MLPInput(
-                rows.numbers[some, : len(weights["mean"])], rows.features[some], rows.context
-            )
+            part = MLPInput(rows.numbers[some], rows.features[some], rows.context)
             hidden = hidden_of(inputs_of(part, weights), weights)
             odds.append(hidden @ weights["outer"] + weights["outer_bias"])
         return np.concatenate(odds)

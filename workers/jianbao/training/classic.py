@@ -11,32 +11,36 @@ import numpy as np
 from jianbao.base.messages import Document, Passage
 from jianbao.base.options import Engine, Options
 from jianbao.ml.arrays import Floats
-from jianbao.ml.model_folder import ModelFolder, unpack_words
-from jianbao.ml.neural.gazetteer import GAZETTEER, open_gazetteer
+from jianbao.ml.events.scorer import EVENTS
+from jianbao.ml.model_folder import ModelFolder
+from jianbao.ml.neural.gazetteer import GAZETTEER
 from jianbao.nlp.collection.background import BACKGROUND
 from jianbao.nlp.collection.retrieval import RETRIEVAL
 from jianbao.nlp.collection.store import Collection
 from jianbao.nlp.collection.terms import UNITS, Tokenizer, terms_in
 from jianbao.nlp.names.classic import NAME_HMM
-from jianbao.nlp.names.mending import NAME_COUNTS
+from jianbao.nlp.names.mending import KNOWN_NAMES
 from jianbao.nlp.pos.classic import POS_HMM, POS_RERANKER
 from jianbao.nlp.punctuation.classic import MARK_LM, MARK_STUMPS, ClassicPunctuator
 from jianbao.nlp.punctuation.prosody import PROSODY
+from jianbao.nlp.punctuation.terms import TERMS
 from jianbao.nlp.stories.break_model import BREAK_MODEL, COHESION_MODEL
 from jianbao.nlp.stories.cohesion import CohesionModel
 from jianbao.nlp.summary.ranker import RANKER
 from jianbao.nlp.words.dictionary import DICTIONARY, open_segmenter
 from jianbao.text.marks import CLAUSE_END
-from jianbao.training import breaks, marks, ranker, taggers
+from jianbao.training import breaks, events, judges, marks, ranker, taggers
 from jianbao.training.bulletins import bulletins
 from jianbao.training.collection import train_background, train_retrieval
 from jianbao.training.corpus import Record, articles, documents
-from jianbao.training.known_names import train_gazetteer, train_name_counts
+from jianbao.training.enclosed_terms import train_enclosed_terms
+from jianbao.training.known_names import train_gazetteer, train_known_names
+from jianbao.training.labelled import labelled_stories
 from jianbao.training.noise import with_numbers_spelled
 from jianbao.training.prosody import train_prosody
 from jianbao.training.reranker import train_reranker
 from jianbao.training.tagged import MarkCondition, TaggedSentence, tagged_sentences, with_commas
-from jianbao.training.transcribing import Transcriber
+from jianbao.training.transcribing import Transcriber, as_said
 
 # Past this, more text of one corpus costs more in time and size than it gives.
 MOST_CHARACTERS = {"newscasts": 9_000_000, "articles": 1_700_000}
@@ -44,7 +48,7 @@ MOST_SUMMARIZED = {"newscasts": 1_400_000, "articles": 2_200_000}
 _MOST_BULLETINS = 1400
 _RETRIEVAL_DOCUMENTS, _RETRIEVAL_QUERIES = 3000, 400
 # Statistics of fewer documents would be worse than the shipped ones.
-_FEWEST_DOCUMENTS = 200
+_FEWEST_DOCUMENTS, _FEWEST_TITLES = 200, 20_000
 
 
 @dataclass
@@ -85,9 +89,9 @@ class Trainer:
         lines = self._capped()
         if not any(CLAUSE_END.search(line.text) for line in lines):
             return False
-        words, events = marks.event_stream(lines, open_segmenter(self.models))
-        self.models.save(MARK_LM, marks.train_language_model(words, events))
-        self.models.save(MARK_STUMPS, marks.train_classifier(words, events))
+        words, stream = marks.event_stream(lines, open_segmenter(self.models))
+        self.models.save(MARK_LM, marks.train_language_model(words, stream))
+        self.models.save(MARK_STUMPS, marks.train_classifier(words, stream))
         return True
 
     def prosody(self) -> bool:
@@ -152,7 +156,7 @@ class Trainer:
         if len(heard) < _FEWEST_DOCUMENTS:
             return []
         transcribe = Transcriber(self._options)
-        return [(article, transcribe(article.text)) for article in heard]
+        return [(article, transcribe(as_said(article.text))) for article in heard]
 
     def ranker(self) -> bool:
         if self._transcripts:
@@ -167,14 +171,38 @@ class Trainer:
         mentions = [(mention.text, mention.type) for s in sentences for mention in s.mentions]
         lines = self._lines(lambda line: not line.type)
         mentions += [(line.text[a:b], kind) for line in lines for a, b, kind in line.names or ()]
-        counts = train_name_counts(
+        known = train_known_names(
             mentions,
-            open_gazetteer(self.models),
             [line.text for line in lines],
-            unpack_words(ModelFolder().load(DICTIONARY)["surnames"]),
-            ModelFolder().load(NAME_COUNTS),
+            ModelFolder().load(KNOWN_NAMES),
         )
-        self.models.save(NAME_COUNTS, counts)
+        self.models.save(KNOWN_NAMES, known)
+        return True
+
+    def terms(self) -> bool:
+        stories = [line.text for line in self._capped() if line.title]
+        if len(stories) >= _FEWEST_DOCUMENTS:
+            self.models.save(TERMS, train_enclosed_terms(stories))
+        return len(stories) >= _FEWEST_DOCUMENTS
+
+    def judges(self) -> bool:
+        stories = [pair for pair in labelled_stories(self.corpora) if pair[1].headlines]
+        if len(stories) >= _FEWEST_DOCUMENTS:
+            transcribe = Transcriber(self._options)
+            heard = ((labels, judges.heard(text, labels, transcribe)) for text, labels in stories)
+            judges.train_judges([*judges.graded_stories(heard, self._options)], self.models)
+        return len(stories) >= _FEWEST_DOCUMENTS
+
+    def events(self) -> bool:
+        records = [record for corpus in self.corpora.values() for record in corpus]
+        labelled = {each for record in records for event in record.events for each in event}
+        if len(labelled) < _FEWEST_DOCUMENTS:
+            return False
+        groups = events.read_groups(records, events.name_finder(self._options))
+        titled = events.unlabelled_titled(records, labelled)
+        is_enough = len(titled) >= _FEWEST_TITLES
+        terms = events.train_terms(titled) if is_enough else ModelFolder().load(EVENTS)
+        self.models.save(EVENTS, events.train_events(groups, terms))
         return True
 
     def retrieval(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -37,6 +37,7 @@ class Record(Struct, omit_defaults=True):
 
     text: str = ""
     doc: str | None = None
+    date: Any = None  # read only where `events` name the line
     title: str | None = None
     summaries: list[str] = []
     words: list[str] | None = None
@@ -46,10 +47,13 @@ class Record(Struct, omit_defaults=True):
     brief: bool = False
     segments: list[TimedText] = []
     type: Literal["PER", "ORG", "LOC"] | None = None  # of a gazetteer's entry
+    events: list[list[str]] = []  # other lines' references, by the event that they report
 
     def __post_init__(self) -> None:
-        if not (self.text or self.stories or self.segments):
-            raise ValueError("the line has no `text`, `stories` or `segments`")
+        if not (self.text or self.stories or self.segments or self.events):
+            raise ValueError("the line has no `text`, `stories`, `segments` or `events`")
+        if not all(self.events):
+            raise ValueError("an event in `events` has no article")
         if self.words is not None and ("".join(self.words) != self.text or "" in self.words):
             raise ValueError("`words` do not join to `text`, or one is empty")
         if self.pos is not None and len(self.pos) != len(self.words or ()):
@@ -81,8 +85,9 @@ def read_corpus(path: Path) -> list[Record]:
 
 
 def articles(records: Iterable[Record]) -> list[Record]:
-    """A newscast's stories one by one, and other records as they are."""
-    return [article for record in records for article in record.stories or [record]]
+    """A newscast's stories one by one, and other texts as they are."""
+    texts = (record for record in records if not record.events)
+    return [article for record in texts for article in record.stories or [record]]
 
 
 def documents(records: Iterable[Record]) -> Iterator[list[Record]]:

@@ -13,15 +13,19 @@ from jianbao.training.noise import unpunctuated
 _ASIDE = re.compile("[（(][^（）()]*[）)]")
 
 
+def as_said(text: str) -> str:
+    """Written text as bare speech."""
+    return unpunctuated(_ASIDE.sub("", text))
+
+
 class Transcriber:
     """The stages before the summary, for one story at a time."""
 
     def __init__(self, options: Options) -> None:
         self._stages = [new(options) for name, new in STAGES.items() if name != "summary"]
 
-    def __call__(self, text: str) -> list[Passage]:
-        """The passages that hold the text's tagged sentences."""
-        said = unpunctuated(_ASIDE.sub("", text))
+    def __call__(self, said: str) -> list[Passage]:
+        """The passages that hold the tagged sentences of bare speech."""
         arrival = Arrival(Segment("corpus", said, boundary="story"), "0")
         passages: list[Passage] = []
         for stage in self._stages:

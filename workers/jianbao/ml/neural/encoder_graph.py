@@ -4,13 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import onnx
-from onnx import TensorProto
+from onnx import TensorProto, numpy_helper
 
 from jianbao.ml.arrays import Floats
 from jianbao.ml.neural.graph import Graph
 
 HEAD_WIDTH = 64
 LAYER_NORM_EPSILON = 1e-12
+# A layer's dense parts, in the order in which they run.
+DENSE_PARTS = (
+    *(f"attention.self.{part}" for part in ("query", "key", "value")),
+    *(f"{part}.dense" for part in ("attention.output", "intermediate", "output")),
+)
 
 
 def layers_in(names: Iterable[str]) -> list[str]:
@@ -61,3 +66,22 @@ def encoder_graph(
     means = (graph.node("Mean", *(outputs[depth] for depth in group)) for group in taps)
     features = graph.node("Concat", *means, axis=2)
     return graph.model({"ids": (TensorProto.INT64, [1, "n"])}, {"features": features})
+
+
+def encoder_weights(model: onnx.ModelProto) -> dict[str, Floats]:
+    """Reads a graph's weights back, by the order in which it was built."""
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    nodes = model.graph.node
+    dense = [node.input for node in nodes if node.op_type == "DynamicQuantizeMatMul"]
+    layers = [f"encoder.layer.{n}" for n in range(len(dense) // len(DENSE_PARTS))]
+    weights = {"tokens": stored["tokens"] * stored["tokens.scale"]}
+    weights["places"] = next(stored[n.input[0]][0].copy() for n in nodes if n.op_type == "Slice")
+    names = (f"{layer}.{part}" for layer in layers for part in DENSE_PARTS)
+    for name, (_, levels, scale, _, bias) in zip(names, dense, strict=True):
+        weights[f"{name}.weight"] = np.ascontiguousarray((stored[levels] * stored[scale]).T)
+        weights[f"{name}.bias"] = stored[bias].copy()
+    operands = (stored.get(node.input[1]) for node in nodes if node.op_type in ("Mul", "Add"))
+    vectors = (value.copy() for value in operands if value is not None and value.size > 1)
+    sublayers = (f"{layer}.{part}" for layer in layers for part in ("attention.output", "output"))
+    norms = (f"{n}.LayerNorm.{p}" for n in ("embeddings", *sublayers) for p in ("gamma", "beta"))
+    return weights | dict(zip(norms, vectors, strict=True))

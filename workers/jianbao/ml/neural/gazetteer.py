@@ -1,6 +1,6 @@
 """A list of known names, which the network reads as a feature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -29,9 +29,6 @@ class Gazetteer:
                 own[name] |= self._types[name]
             self._types |= own
         self._longest = {name[:2]: len(name) for name in sorted(self._types, key=len)}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._types)
 
     def is_organization(self, name: str) -> bool:
         return bool(self._types.get(name, 0) >> 5 * NAME_TYPES.index("ORG") & 1)

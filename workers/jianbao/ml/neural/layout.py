@@ -5,13 +5,15 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from jianbao.ml.arrays import Ints
+from jianbao.ml.arrays import Floats, Ints
 from jianbao.ml.hashing import combine, keys_of
 from jianbao.text.marks import Mark
 from jianbao.text.tags import PKU_TAGS
 
-ENCODER, HEAD, TOKENS = "encoder.onnx", "head.onnx", "tokens.npz"
-HEADLINE_HEAD, LARGE_HEAD = "headline.onnx", "large-head.onnx"
+ENCODER, TOKENS, ADAPTERS = "encoder.onnx", "tokens.npz", "large-adapters.npz"
+# Each neural engine's files.
+HEAD = {"neural": "head.onnx", "large": "large-head.onnx"}
+HEADLINE_HEAD = {"neural": "headline.onnx", "large": "large-headline.onnx"}
 
 LONGEST_WINDOW = 108
 OPENING = 126  # the atoms of a story that the headline tagger reads
@@ -22,6 +24,9 @@ PLACES = ("begin", "middle", "end", "single")
 BREAK_LEVELS = ("sentence", "paragraph", "story")
 NAME_TYPES = ("PER", "ORG", "LOC")
 NAME_LABELS = ("O", *(f"{kind}-{place}" for kind in NAME_TYPES for place in PLACES))
+ENCLOSURES = ("title", "quote", "bracket")
+# Print may have a colon or a semicolon for a comma, and a dot between the parts of a name.
+FINE_SIGNS = ("", "：", "；", "·")
 # Corpora disagree on what a name is, so each convention has a head. The product uses `names`.
 HEADS = {
     "mark": len(Mark),
@@ -31,7 +36,8 @@ HEADS = {
     "names": len(NAME_LABELS),
     "pku_names": len(NAME_LABELS),
     "web_names": len(NAME_LABELS),
-    "title": 1 + len(PLACES),  # outside 《》, or a place inside; older heads end before this
+    **dict.fromkeys(ENCLOSURES, 1 + len(PLACES)),  # outside, or a place inside
+    "sign": len(FINE_SIGNS),
 }
 # What a headline writes between two atoms that it keeps.
 SEPARATORS = ("", "，", "：", "、")
@@ -47,6 +53,14 @@ def _columns(widths: dict[str, int]) -> dict[str, slice]:
 
 
 OUTPUTS, HEADLINE_OUTPUTS = _columns(HEADS), _columns(HEADLINE_HEADS)
+WIDTH = sum(HEADS.values())
+
+
+def untaught_logits() -> Floats:
+    """What a head says in the outputs that it was never taught: the first label, which is none."""
+    logits = np.zeros(WIDTH, np.float32)
+    logits[[columns.start for columns in OUTPUTS.values()]] = 6
+    return logits
 
 
 class Vocabulary:

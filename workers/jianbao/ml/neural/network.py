@@ -7,6 +7,7 @@ depend on the others, and on a CPU a batch is no faster.
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from jianbao.ml.arrays import Floats
 from jianbao.ml.model_folder import ModelFolder, unpack_words
 from jianbao.ml.neural import layout
 from jianbao.ml.neural.gazetteer import open_gazetteer, unpacked
+from jianbao.ml.neural.head import Head
 from jianbao.ml.neural.large import built_large_encoder
 from jianbao.ml.neural.layout import LONGEST_WINDOW, OUTPUTS, Vocabulary, pair_buckets
 from jianbao.ml.neural.session import open_session
@@ -42,26 +44,25 @@ class Network:
         self._vocabulary = Vocabulary(unpack_words(models.load(layout.TOKENS)["tokens"]))
         self._gazetteer = open_gazetteer(models)
         self._encoder = open_session(large_encoder or models.path(layout.ENCODER), threads)
-        head = layout.LARGE_HEAD if large_encoder else layout.HEAD
-        self._head = open_session(models.path(head), threads)
-        # A head that an earlier release trained does not read the gazetteer.
-        self._inputs = [given.name for given in self._head.get_inputs()]
+        self._head = Head(models.path(layout.HEAD["large" if large_encoder else "neural"]), threads)
 
-    def _run(self, keys: Sequence[str], output: str) -> tuple[Floats, Floats]:
+    def _inputs(self, keys: Sequence[str]) -> dict[str, NDArray[Any]]:
         ids = self._vocabulary.ids(keys)
-        features = self._encoder.run(None, {"ids": ids[None]})[0][0, 1:-1]
-        inputs = {"features": features, "ids": ids[1:-1], "pairs": pair_buckets(keys)}
-        inputs["listed"] = unpacked(self._gazetteer.flags(keys))
-        (result,) = self._head.run([output], {name: inputs[name][:, None] for name in self._inputs})
-        return features, result[:, 0]
+        return {
+            "features": self._encoder.run(None, {"ids": ids[None]})[0][0, 1:-1],
+            "ids": ids[1:-1],
+            "pairs": pair_buckets(keys),
+            "listed": unpacked(self._gazetteer.flags(keys)),
+        }
 
     def logits(self, keys: Sequence[str]) -> Floats:
         """Runs one window, and returns [atoms, outputs]."""
-        return self._run(keys, "logits")[1]
+        return self._head.logits(self._inputs(keys))
 
     def states(self, keys: Sequence[str]) -> Floats:
         """Runs one window, and returns the encoder's features beside the head's hidden states."""
-        return np.concatenate(self._run(keys, "hidden"), axis=1)
+        inputs = self._inputs(keys)
+        return np.hstack([inputs["features"], self._head.states(inputs)])
 
     def costs_of(self, keys: Sequence[str]) -> NDArray[np.uint8]:
         """The tag costs of a text of any length, from windows that overlap."""
@@ -85,8 +86,9 @@ def open_network(models: ModelFolder, threads: int, large_encoder: Path | None =
 
 def engine_network(options: Options) -> Network:
     """The network of the engine that the options name."""
-    encoder = built_large_encoder(options.encoder) if options.engine == "large" else None
-    return open_network(ModelFolder(options.models), options.threads, encoder)
+    models = ModelFolder(options.models)
+    encoder = built_large_encoder(models, options.encoder) if options.engine == "large" else None
+    return open_network(models, options.threads, encoder)
 
 
 def head_costs(head: str, keys: Sequence[str], scores: bytes | None, options: Options) -> Floats:

@@ -9,24 +9,27 @@ from safetensors.numpy import load_file
 
 from jianbao.base.errors import ModelError
 from jianbao.ml.arrays import Floats
+from jianbao.ml.model_folder import HubEncoder
 from jianbao.ml.neural.layout import OPENING, SPECIAL_TOKENS
 from jianbao.text.scripts import fold
 
-PRETRAINED = "google-bert/bert-base-chinese"
-# Of its table of positions. Other Chinese BERTs have the same files, and our heads fit none.
-_FINGERPRINT = "75306b31fe9db652"
-_FIX = f"give --encoder a folder with the vocab.txt and model.safetensors of {PRETRAINED}"
+
+def _refusal(encoder: HubEncoder, folder: Path | None, cause: str) -> ModelError:
+    return ModelError(
+        f"{folder or encoder.model} {cause}; give --encoder a folder with the vocab.txt and "
+        f"model.safetensors of {encoder.model}"
+    )
 
 
-def _files(folder: Path | None) -> tuple[list[str], dict[str, Floats]]:
+def _files(encoder: HubEncoder, folder: Path | None) -> tuple[list[str], dict[str, Floats]]:
     try:
         vocabulary, weights = (
-            Path(folder, name) if folder else Path(hf_hub_download(PRETRAINED, name))
+            Path(folder, name) if folder else Path(hf_hub_download(encoder.model, name))
             for name in ("vocab.txt", "model.safetensors")
         )
         return vocabulary.read_text("utf-8").split("\n"), load_file(weights)
     except (OSError, UnicodeError, SafetensorError) as error:
-        raise ModelError(f"{folder or PRETRAINED} cannot be read ({error}); {_FIX}") from None
+        raise _refusal(encoder, folder, f"cannot be read ({error})") from None
 
 
 def _original_name(name: str) -> str:
@@ -38,27 +41,24 @@ def _original_name(name: str) -> str:
     )
 
 
-def pretrained_encoder(
-    layers: int, folder: Path | None = None
-) -> tuple[list[str], dict[str, Floats]]:
-    """The tokens that a folded atom can be, and the first layers' weights."""
-    tokens, stored = _files(folder)
+def pretrained_weights(encoder: HubEncoder, folder: Path | None = None) -> dict[str, Floats]:
+    """The weights of the encoder's layers, and of the tokens that a folded atom can be."""
+    tokens, stored = _files(encoder, folder)
     stored = {_original_name(name): value for name, value in stored.items()}
     words, places, kinds = (
         stored.get(f"embeddings.{table}_embeddings.weight")
         for table in ("word", "position", "token_type")
     )
-    if words is None or places is None or kinds is None or _digest(places) != _FINGERPRINT:
-        raise ModelError(f"{folder or PRETRAINED} holds another model's weights; {_FIX}")
+    if words is None or places is None or kinds is None or _digest(places) != encoder.digest:
+        raise _refusal(encoder, folder, "holds another model's weights")
     rows = [
         row
         for row, token in enumerate(tokens)
         if token in SPECIAL_TOKENS or (token.isalnum() and fold(token) == token)
     ]
-    kept = ("embeddings.LayerNorm", *(f"encoder.layer.{n}." for n in range(layers)))
+    kept = ("embeddings.LayerNorm", *(f"encoder.layer.{n}." for n in range(encoder.layers)))
     weights = {name: value for name, value in stored.items() if name.startswith(kept)}
-    weights |= {"tokens": words[rows], "places": places[: OPENING + 2] + kinds[0]}
-    return [tokens[row] for row in rows], weights
+    return weights | {"tokens": words[rows], "places": places[: OPENING + 2] + kinds[0]}
 
 
 def _digest(table: Floats) -> str:

@@ -1,22 +1,33 @@
 """The encoder in torch, as a function of its weights, whose layers may have any width."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
+import torch
 from torch import Tensor
 from torch.nn.functional import gelu, layer_norm, linear, scaled_dot_product_attention
 
 from jianbao.ml.neural.encoder_graph import HEAD_WIDTH, LAYER_NORM_EPSILON, layers_in
+from jianbao.training.neural.frozen import FrozenLinear
 
 Weights = dict[str, Tensor]
 # Is told the name, the input and the output of each sublayer's last dense layer.
 Hook = Callable[[str, Tensor, Tensor], None]
 
 
-def encode(weights: Weights, ids: Tensor, watch: Hook | None = None) -> Tensor:
-    """Runs the encoder, from [windows, n] to [windows, n, width]."""
+def encode(
+    weights: Weights,
+    ids: Tensor,
+    taps: Sequence[Sequence[int]],
+    frozen: Mapping[str, FrozenLinear],
+    watch: Hook | None = None,
+) -> Tensor:
+    """Runs the encoder, from [windows, n] to [windows, n, width], as `encoder_graph` does."""
 
     def dense(x: Tensor, name: str) -> Tensor:
-        return linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+        if watch:
+            return linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
+        sides = (f"{name}.down", f"{name}.up")
+        return frozen[name](x, *(weights[side] for side in sides if side in weights))
 
     def norm(x: Tensor, name: str) -> Tensor:
         gain, bias = (weights[f"{name}.LayerNorm.{part}"] for part in ("gamma", "beta"))
@@ -29,10 +40,12 @@ def encode(weights: Weights, ids: Tensor, watch: Hook | None = None) -> Tensor:
         return norm(x + output, name)
 
     x = norm(weights["tokens"][ids] + weights["places"][: ids.shape[1]], "embeddings")
+    outputs = [x]
     for layer in layers_in(weights):
         parts = (dense(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
         by_head = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in parts)
         attended = scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
         x = finish(x, attended, f"{layer}.attention.output")
         x = finish(x, gelu(dense(x, f"{layer}.intermediate.dense")), f"{layer}.output")
-    return x
+        outputs.append(x)
+    return torch.cat([torch.stack([outputs[at] for at in group]).mean(0) for group in taps], 2)

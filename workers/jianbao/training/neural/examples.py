@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from jianbao.ml.arrays import Ints
-from jianbao.ml.neural.layout import HEADS, LONGEST_WINDOW, NAME_LABELS, OPENING
+from jianbao.ml.neural.layout import ENCLOSURES, HEADS, LONGEST_WINDOW, NAME_LABELS, OPENING
 from jianbao.nlp.words.segmenter import Segmenter
 from jianbao.text.atoms import atom_keys, atom_spans, gaps_after
 from jianbao.text.marks import Mark, mark_in
@@ -20,17 +20,25 @@ from jianbao.training.titles import align, without_rubric
 
 UNKNOWN = -1
 COLUMN = {head: n for n, head in enumerate((*HEADS, "in_title", "kept", "separator"))}
+_ENCLOSING = [COLUMN[kind] for kind in ENCLOSURES]
 
 Example = tuple[list[str], Ints]
 
-_TITLE = re.compile("《[^《》\n]+》")
+# Quotes are learned around terms. Nothing in bare speech shows that it is word for word.
+_ENCLOSED = {
+    "title": re.compile("《[^《》\n]+》"),
+    "quote": re.compile('[“「][^“「”」\n]+[”」]|"[^"\n]+"'),
+    "bracket": re.compile("[（(][^（()）\n]{1,60}[）)]"),
+}
+_TERM = re.compile("[^，。！？,]{1,22}")
+_FINE_SIGN = re.compile("([：:])|([；;])|^([·•・･‧])$")
 # Corpora of loose names disagree with msra on these abbreviations, and on chains of places.
 _COUNTRIES = re.compile("[中美俄日英法德欧韩印台港澳京沪华]")
 _LONGEST_LOOSE_PLACE = 4
 # An opening that follows another story teaches the break between them too.
 _ALONE_SHARE, _ATOMS_BEFORE = 0.4, (10, 60)
 # A title that is mostly the story's own words makes an extract that reads well.
-_LEAST_COVERAGE, _KEPT_ATOMS = 0.45, range(8, 41)
+_LEAST_COVERAGE, _KEPT_ATOMS = 0.45, range(6, 41)
 
 
 @dataclass(frozen=True)
@@ -39,11 +47,13 @@ class CorpusRecipe:
 
     atoms: int | None = None
     openings: int = 0
-    passes: float = 1.0
     names_head: str = "names"
     has_loose_names: bool = False
     learn_marks: bool = True
     learn_breaks: bool = False
+    enclosures: tuple[str, ...] = ENCLOSURES
+    # Of the windows with nothing enclosed, which are most, this share is used.
+    plain_share: float = 1.0
     short_share: float = 0.15
 
 
@@ -64,6 +74,7 @@ def label_line(line: Record, recipe: CorpusRecipe) -> Example:
             )
 
     labels[:, COLUMN["mark"]] = Mark.NONE
+    labels[:, COLUMN["sign"]] = 0 if recipe.learn_marks else UNKNOWN
     for at, gap in enumerate(gaps_after(line.text, spans)):
         if level := 2 if at == len(spans) - 1 else int("\n" in gap):
             labels[at, COLUMN["mark"]] = max(mark_in(gap), Mark.STOP)
@@ -71,10 +82,13 @@ def label_line(line: Record, recipe: CorpusRecipe) -> Example:
             labels[at, COLUMN["mark"]] = mark_in(gap)
         if recipe.learn_breaks and (level or gap) and labels[at, COLUMN["mark"]] >= Mark.STOP:
             labels[at, COLUMN["break"]] = level
-    if recipe.learn_marks:
-        labels[:, COLUMN["title"]] = 0
-        for title in _TITLE.finditer(line.text):
-            fill("title", *title.span(), 1, by_place=True)
+        if recipe.learn_marks and (sign := _FINE_SIGN.search(gap)):
+            labels[at, COLUMN["sign"]] = sign.lastindex or 0
+    for kind in recipe.enclosures if recipe.learn_marks else ():
+        labels[:, COLUMN[kind]] = 0
+        for found in _ENCLOSED[kind].finditer(line.text):
+            if kind != "quote" or _TERM.fullmatch(found[0]):
+                fill(kind, *found.span(), 1, by_place=True)
     edges = accumulate(map(len, line.words or ()), initial=0)
     for (start, end), tag in zip(pairwise(edges), line.pos or (), strict=False):
         fill("place", start, end, 0, by_place=True)
@@ -110,7 +124,8 @@ def windows(lines: Sequence[Record], recipe: CorpusRecipe, rng: random.Random) -
         sentence_end = ends[min(int(ends.searchsorted(start + 8)), len(ends) - 1)]
         if rng.random() < recipe.short_share:
             end = min(end, int(sentence_end))
-        yield keys[start:end], labels[start:end]
+        if (labels[start:end, _ENCLOSING] > 0).any() or rng.random() < recipe.plain_share:
+            yield keys[start:end], labels[start:end]
         start = end
 
 

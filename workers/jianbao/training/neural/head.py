@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from jianbao.ml.neural.gazetteer import FLAGS
-from jianbao.ml.neural.layout import HEADLINE_HEADS, HEADS, PAIR_BUCKETS
+from jianbao.ml.neural.layout import HEADLINE_HEADS, PAIR_BUCKETS, WIDTH, untaught_logits
 
-FEATURES, PROJECTED, HIDDEN, LAYERS = 768, 320, 256, 2
+PROJECTED, HIDDEN, LAYERS = 320, 256, 2
 HEADLINE_HIDDEN = 160
 TOKEN_WIDTH, PAIR_WIDTH = 48, 24
 # Pairs and the gazetteer give the network a lexicon. Hiding them keeps it able to do without.
@@ -23,6 +23,12 @@ class _BiLSTM(nn.Module):
         widths = [PROJECTED + embedded] + [2 * hidden] * (LAYERS - 1)
         self.layers = nn.ModuleList(nn.LSTM(width, hidden, bidirectional=True) for width in widths)
         self.output = nn.Linear(2 * hidden, outputs)
+
+    def start_from(self, weights: Mapping[str, Tensor]) -> None:
+        """Takes a head's weights. It may have fewer inputs and outputs."""
+        for name, own in self.state_dict().items():
+            if name in weights:
+                own[tuple(map(slice, weights[name].shape))] = weights[name]
 
     def _projected(self, features: Tensor) -> Tensor:
         return self.project(self._dropped(features, DROPOUT, *features.shape[1:]))
@@ -42,13 +48,14 @@ class _BiLSTM(nn.Module):
 class Head(_BiLSTM):
     """Scores marks, story ends, words, tags, names and titles. Arrays are [atoms, windows, ...]."""
 
-    def __init__(self, tokens: int, features: int = FEATURES) -> None:
-        super().__init__(features, TOKEN_WIDTH + 2 * PAIR_WIDTH, HIDDEN, sum(HEADS.values()))
+    def __init__(self, tokens: int, features: int) -> None:
+        super().__init__(features, TOKEN_WIDTH + 2 * PAIR_WIDTH, HIDDEN, WIDTH)
         self.tokens = nn.Embedding(tokens, TOKEN_WIDTH, sparse=True)
         self.pairs = nn.Embedding(PAIR_BUCKETS, PAIR_WIDTH, sparse=True)
         self.listed = nn.Linear(FLAGS, PROJECTED)
         for weight in (self.tokens.weight, self.pairs.weight, *self.listed.parameters()):
             nn.init.zeros_(weight)
+        self.output.bias.data = torch.from_numpy(untaught_logits())
 
     def forward(
         self, features: Tensor, ids: Tensor, pairs: Tensor, listed: Tensor
@@ -59,19 +66,12 @@ class Head(_BiLSTM):
         parts = (projected, self.tokens(ids), paired)
         return self._read(torch.cat([part.to(projected.dtype) for part in parts], 2))
 
-    def start_from(self, weights: Mapping[str, Tensor]) -> None:
-        """Takes a head that may have fewer inputs and outputs. The others start at zero."""
-        for name, own in self.state_dict().items():
-            own.zero_()
-            if name in weights:
-                own[tuple(map(slice, weights[name].shape))] = weights[name]
-
 
 class HeadlineHead(_BiLSTM):
     """Scores a story's opening, from the encoder's features and the other head's states."""
 
-    def __init__(self) -> None:
-        super().__init__(FEATURES + 2 * HIDDEN, 0, HEADLINE_HIDDEN, sum(HEADLINE_HEADS.values()))
+    def __init__(self, features: int) -> None:
+        super().__init__(features + 2 * HIDDEN, 0, HEADLINE_HIDDEN, sum(HEADLINE_HEADS.values()))
 
     def forward(self, features: Tensor) -> Tensor:
         return self._read(self._projected(features))[0]

@@ -8,30 +8,34 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from jianbao.ml.neural.layout import OUTPUTS
-from jianbao.training.neural.batches import Shards
-from jianbao.training.neural.encoder import Hook, Weights, encode
-from jianbao.training.neural.head import Head
-from jianbao.training.neural.objectives import LOSS_WEIGHTS, framed
+from jianbao.training.neural.batches import ATOMS_PER_BATCH, Shards
+from jianbao.training.neural.encoder import Hook, Weights
+from jianbao.training.neural.losses import LOSS_WEIGHTS
+from jianbao.training.neural.network import TrainedNetwork
 from jianbao.training.neural.pruning import pruned
 
 # Of the encoder's multiplications. With all of them, two cores fall just short of 500 channels.
 KEPT_SHARE = 0.82
-BATCHES, ATOMS_PER_BATCH = 50, 1000
+BATCHES = 40
 # How much a change in what the head reads counts, even where its answers stay the same.
 FEATURE_WEIGHT = 3.0
 
 
-def slimmed(encoder: Weights, head: Head, shards: Shards, frame: list[int], seed: int) -> Weights:
-    """The pruned encoder. `frame` has the ids before and after a window."""
-    head.eval().requires_grad_(False)
+def slimmed(network: TrainedNetwork, shards: Shards, seed: int) -> Weights:
+    """The network's encoder, pruned."""
+    head = network.head.eval()
 
     def losses(watch: Hook) -> Iterator[Tensor]:
-        for batch in islice(shards.batches(seed, 0, ATOMS_PER_BATCH), BATCHES):
-            features = encode(encoder, framed(batch.ids, frame), watch)[:, 1:-1].transpose(0, 1)
+        for batch in islice(
+            shards.batches(seed), min(BATCHES, shards.atoms // ATOMS_PER_BATCH + 1)
+        ):
+            features = network.features(batch, watch)
             logits, _ = head(features, batch.ids, batch.pairs, batch.listed)
             yield _drawn_loss(head.project(features), logits.flatten(0, 1))
 
-    return pruned(encoder, losses, KEPT_SHARE)
+    weights = pruned(network.encoder, losses, KEPT_SHARE)
+    head.zero_grad()
+    return weights
 
 
 def _drawn_loss(read: Tensor, logits: Tensor) -> Tensor:

@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from jianbao.ml.model_folder import Arrays
 from jianbao.ml.neural.gazetteer import Gazetteer
 from jianbao.ml.neural.layout import Vocabulary, pair_buckets
-from jianbao.ml.neural.session import open_session
 from jianbao.nlp.words.segmenter import Segmenter
 from jianbao.text.numbers import NUMERALS
 from jianbao.training.bulletins import bulletins
@@ -75,10 +73,10 @@ def noisy_windows(records: Sequence[Record], recipe: CorpusRecipe, seed: int) ->
     rng, atoms = random.Random(seed), 0
     for lines in _noisy_runs(records, recipe, rng):
         for keys, labels in windows(lines, recipe, rng):
+            if recipe.atoms is not None and atoms >= recipe.atoms:
+                return
             atoms += len(keys)
             yield keys, labels
-        if recipe.atoms and atoms >= recipe.atoms:
-            return
 
 
 def noisy_openings(
@@ -90,36 +88,16 @@ def noisy_openings(
     return islice(found, recipe.openings)
 
 
-def save_shard(index: Path, arrays: Arrays) -> None:
-    with index.with_suffix(".part").open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
-    index.with_suffix(".part").replace(index)
-
-
 def write_shards(
-    examples: Iterator[Example],
-    vocabulary: Vocabulary,
-    gazetteer: Gazetteer,
-    folder: Path,
-    encoder: Path | None = None,
+    examples: Iterator[Example], vocabulary: Vocabulary, gazetteer: Gazetteer, folder: Path
 ) -> None:
-    """A frozen `encoder` runs once, and its output is kept too. An interrupted run goes on."""
-    session = encoder and open_session(encoder, threads=1)
     folder.mkdir(parents=True, exist_ok=True)
     for number, shard in enumerate(iter(lambda: list(islice(examples, WINDOWS_PER_SHARD)), [])):
-        index = folder / f"{number:04}.npz"
-        if index.exists():
-            continue
-        ids = [vocabulary.ids(keys) for keys, _ in shard]
-        if session:
-            outputs = (session.run(None, {"ids": row[None]})[0][0, 1:-1] for row in ids)
-            features = np.concatenate([output.astype(np.float16) for output in outputs])
-            np.save(index.with_suffix(".npy"), features)
-        arrays = {
-            "lengths": np.array([len(keys) for keys, _ in shard]),
-            "ids": np.concatenate([row[1:-1] for row in ids], dtype=np.int32),
-            "pairs": np.concatenate([pair_buckets(keys) for keys, _ in shard], dtype=np.int32),
-            "listed": np.concatenate([gazetteer.flags(keys) for keys, _ in shard]),
-            "labels": np.concatenate([labels for _, labels in shard]),
-        }
-        save_shard(index, arrays)
+        np.savez(
+            folder / f"{number:04}.npz",
+            lengths=[len(keys) for keys, _ in shard],
+            ids=np.concatenate([vocabulary.ids(keys)[1:-1] for keys, _ in shard], dtype=np.int32),
+            pairs=np.concatenate([pair_buckets(keys) for keys, _ in shard], dtype=np.int32),
+            listed=np.concatenate([gazetteer.flags(keys) for keys, _ in shard]),
+            labels=np.concatenate([labels for _, labels in shard]),
+        )
