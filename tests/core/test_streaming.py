@@ -1,6 +1,7 @@
 """What holds however the speech is cut, batched, stored or mangled."""
 
 import json
+import re
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -72,6 +73,39 @@ def test_cuts_do_not_matter_with_word_times(stories, engine, size):
         return [[(s.text, s.start, s.end) for s in story.sentences] for story in found]
 
     assert timed(size) == timed(len(words))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5, 7])
+def test_timed_cuts_part_no_latin_word(stories, size):
+    text = "今年进口LNG的数量增加，OpenAI发布了Apple Watch应用。"
+    segments = [
+        {"text": text[at : at + size], "start": at / 5, "end": (at + size) / 5 - 0.04}
+        for at in range(0, len(text), size)
+    ]
+    heard = "".join(everything(stories(*segments, engine="classic")))
+    assert re.findall("[A-Za-z ]+", heard) == ["LNG", "OpenAI", "Apple Watch"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "pause", "has_words", "expected"),
+    [
+        ("L", "NG", 0, False, "LNG"),
+        ("L", "NG", 0, True, "LNG"),
+        ("L", " NG", 0, False, "L NG"),
+        ("Apple", "Watch", 0.3, False, "Apple Watch"),
+        ("Apple", "Watch", 0, True, "Apple Watch"),
+        ("Model", "Y", 0.3, True, "Model Y"),
+    ],
+)
+def test_letters_at_an_edge_are_two_words_only_where_something_says_so(
+    stories, left, right, pause, has_words, expected
+):
+    first = {"text": f"今年进口{left}", "start": 0, "end": 2}
+    second = {"text": f"{right}的数量增加。", "start": 2 + pause, "end": 4}
+    if has_words:
+        first["words"] = [Word("今年进口", 0, 1.6), Word(left, 1.6, 2)]
+        second["words"] = [Word(right, 2 + pause, 3), Word("的数量增加", 3, 4)]
+    assert expected in "".join(everything(stories(first, second, engine="classic")))
 
 
 def test_a_state_that_is_stored_after_every_segment_gives_the_same_passages(engine):

@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from jianbao.ml.neural.layout import HEADLINE_HEADS
-from jianbao.nlp.summary.headline_tagger import HeadlineTagger, OpeningScores
-from jianbao.nlp.summary.headlines import LONGEST
+from jianbao.nlp.summary import headlines
+from jianbao.nlp.summary.headline_candidates import LONGEST, all_candidates, headline_candidates
+from jianbao.nlp.summary.headline_tagger import HeadlineTagger
 from jianbao.text.atoms import spoken
 from jianbao.text.marks import balanced
 
@@ -43,26 +41,84 @@ BOUND = [
     ("青川市的一名快递员昨天被两名醉酒男子打伤。警方正在调查。", "打伤", "被"),
     ("云岭县从下月起停止对小型水电站征收水资源费。有十家电站受益。", "水电站", "对"),
     ("周明远表示，市政府决定关闭青川化工厂，原因是排放超标。", "原因", "化工厂"),
+    ("青川市将推广节水灌溉，力争到明年，节水产业规模超过十亿元。", "十亿", "力争"),
+    ("北岛国驻联合国代表林达昨天表示，南湾国必须立即撤军。", "北岛国", "代表"),
+    ("青云大厦昨天发生火灾，造成三人受伤。", "造成", "火灾"),
+    ("报道称，北岛国已在沙漠中建立一个秘密哨所。", "哨所", "报道"),
 ]  # fmt: skip
 
 
+@pytest.fixture
+def candidates(stories, monkeypatch):
+    """Every headline that could be made of a text, whatever the tagger says."""
+
+    def of(text, **options):
+        found = []
+
+        def keep(features, chances):
+            rng = np.random.default_rng(0)
+            for some in (chances, *(rng.random(len(chances)) ** power for power in range(1, 12))):
+                found.extend(each.text for each in all_candidates(features, some + 1e-4))
+            return headline_candidates(features, chances)
+
+        monkeypatch.setattr(headlines, "headline_candidates", keep)
+        [story] = stories(text, stories="given", **options)
+        assert not story.degraded and story.headline in {*map(headlines.shortened, found)}
+        return set(found)
+
+    return of
+
+
 @pytest.mark.parametrize(("text", "word", "needed"), BOUND)
-def test_no_cut_changes_the_meaning(headline, text, word, needed):
-    found = headline(text)
-    assert len(found) >= 6 and (needed in found or word not in found)
+def test_no_cut_changes_the_meaning(candidates, engine, text, word, needed):
+    with_the_word = [each for each in candidates(text, engine=engine) if word in each]
+    assert with_the_word and [each for each in with_the_word if needed not in each] == []
 
 
-@given(seed=st.integers(0, 10_000), case=st.sampled_from(BOUND))
-def test_no_scores_can_overrule_that(stories, seed, case):
-    def at_random(self, keys):
-        shape = len(keys), sum(HEADLINE_HEADS.values())
-        return OpeningScores(np.random.default_rng(seed).normal(0, 1.5, shape))
+@pytest.mark.parametrize("comma", ["", "，"])
+def test_a_wrong_comma_parts_no_clause_from_what_governs_it(candidates, comma):
+    found = candidates(
+        "消息人士称青川已开始实施新的采矿许可制度，这将加快出货速度，"
+        f"但市里不太可能像矿主希望的那样{comma}完全取消开采限制。"
+    )
+    assert "消息人士称青川已开始实施新的采矿许可制度" in found
+    assert [each for each in found if "取消" in each and "不太可能" not in each] == []
 
-    text, word, needed = case
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(HeadlineTagger, "scores", at_random)
-        [story] = stories(text, stories="given")
-    assert not story.degraded and (needed in story.headline or word not in story.headline)
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("北岛国总统马丁昨天在没有提供证据的情况下指责邻国干预了今年的议会选举。",
+         "没有提供证据的情况下"),
+        ("全球最大的集装箱航运公司青川海运今天宣布暂停所有经过北岛海峡的航线。", "全球最大的"),
+        ("青川少年队昨天在北岛国首都举行的决赛中获胜，首次夺得U17世界杯冠军。", "U17世界杯"),
+        ("云岭县议会昨天通过决议，强烈谴责北岛军队在南湾地区的军事行动。",
+         "北岛军队在南湾地区的军事行动"),
+    ],
+)  # fmt: skip
+def test_a_phrase_is_kept_or_dropped_whole(candidates, text, phrase):
+    found = candidates(text)
+    ends = phrase[:2], phrase[-3:]
+    assert any(phrase in each for each in found)
+    assert [each for each in found if phrase not in each and any(e in each for e in ends)] == []
+
+
+@pytest.mark.parametrize("figure", ["-3.5%", "-12℃", "$12.5", "AA+", "C++", "*ST"])
+def test_a_figure_keeps_its_signs(headline, figure):
+    assert figure in headline(f"青川港公布的最新结果为{figure}。")
+
+
+def test_a_title_and_its_name_do_not_both_go(candidates):
+    found = candidates("北岛国总理林达昨天在首都宣布辞职。")
+    assert all("总理" in each or "林达" in each for each in found) and len(found) > 2
+
+
+def test_a_story_that_opens_on_a_slogan_gets_its_news(stories):
+    [story] = stories(
+        "春风又绿江南岸。今天上午，青云大桥正式通车，两地车程缩短一半。大桥全长三公里。",
+        stories="given",
+    )
+    assert story.headline.startswith("青云大桥正式通车")
 
 
 @pytest.mark.parametrize(

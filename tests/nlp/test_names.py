@@ -1,11 +1,18 @@
 """Names' edges, and the mending of misheard ones. The sentences are invented."""
 
 import json
+import re
 
 import pytest
 
-from jianbao import Document, Pipeline, Segment
+from jianbao.base.messages import Mention, Sentence
+from jianbao.config import UserConfig
+from jianbao.config.word_list import parse_word_list
+from jianbao.ml.model_folder import ModelFolder
+from jianbao.nlp.names.mending import NameMender
 from jianbao.nlp.names.trimming import trimmed
+from jianbao.text.atoms import spoken
+from jianbao.text.display import shown
 
 
 @pytest.mark.parametrize(
@@ -47,25 +54,60 @@ def mended(story):
 
 
 @pytest.mark.parametrize(
-    ("text", "heard", "name"),
+    "text",
     [
-        ("乌克兰总统泽连思基今天访问波兰", "泽连思基", "泽连斯基"),
-        ("联合国秘书长古德雷斯呼吁各方立即停火", "古德雷斯", "古特雷斯"),
-        ("代表团昨天抵达哈萨克思坦首都", "哈萨克思坦", "哈萨克斯坦"),
-        ("聯合國秘書長今天抵達烏克藍首都", "烏克藍", "烏克蘭"),
+        "村民王怡和李墙今天去了陕西",
+        "记者张晓眀从青川市发回报道",
+        "青川代表达农在会上发言",
+        "游客来到径山脚下的竹海街道采茶",
+        "公主爱子今天参观了市川的一家保洁公司",
     ],
 )
-def test_a_name_in_the_news_is_mended_and_keeps_its_text(stories, text, heard, name):
-    [story] = stories(text)
-    assert mended(story)[heard] == name
-    assert heard in story.sentences[0].text and heard in story.summary
-    assert name in story.display.summary and heard not in story.display.summary
+def test_an_unknown_name_is_not_made_a_famous_one(stories, engine, text):
+    [story] = stories(text, engine=engine)
+    assert mended(story) == {} and spoken("".join(shown(s).text for s in story.sentences)) == text
 
 
-@pytest.mark.parametrize("text", ["村民王怡和李墙今天去了陕西", "记者张晓眀从青川市发回报道"])
-def test_an_unknown_person_is_not_made_a_famous_one(stories, text):
-    [story] = stories(text)
-    assert story.names and mended(story) == {}
+def named(words):
+    """A sentence of words parted by spaces. A name has its type after a slash."""
+    tokens, mentions = [], []
+    for word, _, kind in (word.partition("/") for word in words.split()):
+        start = len("".join(tokens))
+        mentions += [Mention(word, kind, (start, start + len(word)))] * bool(kind)
+        tokens.append(word)
+    return Sentence("".join(tokens), tokens=tokens, pos=["n"] * len(tokens), mentions=mentions)
+
+
+@pytest.fixture(scope="module")
+def mend():
+    mender = NameMender(ModelFolder())
+
+    def run(*sentences, words=""):
+        config = UserConfig(parse_word_list(words, "words.txt"))
+        return [shown(each).text for each in mender.mend([*map(named, sentences)], config)]
+
+    return run
+
+
+def test_a_name_is_mended_only_where_it_is_mentioned(mend):
+    said = ["邬德茂/PER 说", "邬德茂/PER 来", "邬得茂/PER 在 邬得茂 路"]
+    assert mend(*said)[2] == "邬德茂在邬得茂路"
+    assert mend("鄔德茂/PER 說", "鄔德茂/PER 來", "鄔得茂/PER 說")[2] == "鄔德茂說"
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [
+        (["邬德茂/PER 说", "邬德茂/PER 和 邬得茂/PER 是 兄弟"], ""),
+        (["邬德茂/PER 说", "邬德茂/PER 来", "邬得茂/LOC 下雨"], ""),
+        (["邬德茂/PER 说", "邬得茂/PER 来"], ""),
+        (["邬得茂/PER 来"], "邬德茂 PER\n邬德懋 PER"),
+        (["哈萨克思坦/LOC 说", "哈萨克思坦/LOC 来", "哈萨克斯坦/LOC 到"], ""),
+        (["岚溪/PER 说"], "澜溪 LOC"),
+    ],
+)
+def test_a_name_in_doubt_stays(mend, said, words):
+    assert mend(*said, words=words) == [named(each).text for each in said]
 
 
 def test_display_has_the_dot_of_a_foreign_name(stories):
@@ -86,18 +128,11 @@ def test_the_rest_of_the_story_mends(stories):
     assert mended(story) == {"邬得茂": "邬德茂"}
 
 
-def test_the_collection_mends():
-    pipeline = Pipeline(stories="given")
-    news = "青川造船厂厂长邬德茂介绍，新的渡轮下月下水。"
-    pipeline.add_documents([Document(id="1", text=news)])
-    [story] = pipeline.feed(Segment("a", news.replace("德", "得"), boundary="story"))
-    assert mended(story) == {"邬得茂": "邬德茂"}
-
-
 def test_eval_measures_it(jianbao, tmp_path):
-    text = "乌克兰总统泽连斯基访问了哈萨克斯坦，司机和客人都连声称是，兰花泽被过客。"
-    line = {"text": text, "names": [[0, 3, "LOC"], [5, 9, "PER"], [12, 17, "LOC"]]}
-    (tmp_path / "names.jsonl").write_text((json.dumps(line) + "\n") * 20)
+    text = "泽连斯基访问波兰。泽连斯基说，公司将复工。泽连斯基还参观了工厂。"
+    spans = [[found.start(), found.end(), "PER"] for found in re.finditer("泽连斯基", text)]
+    lines = [json.dumps({"doc": str(n), "text": text, "names": spans}) for n in range(20)]
+    (tmp_path / "names.jsonl").write_text("\n".join(lines))
     done = jianbao("eval", "mending", tmp_path / "names.jsonl", "--json")
     misheard, right = json.loads(done.stdout)["rows"].values()
     assert misheard["of"] + right["of"] == 60 and misheard["of"] > 0

@@ -1,18 +1,18 @@
 """Builds the alerts that a sentence raises."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 from hashlib import blake2b
 
 from msgspec import json
+from msgspec.structs import replace
 
 from jianbao.base.messages import Alert, Passage, Sentence
 from jianbao.config import UserConfig
 from jianbao.config.watch_list import WatchHit
 from jianbao.core.open_story import OpenStory, decode_parts
 from jianbao.nlp.names.mending import NameMender
-from jianbao.text.atoms import token_spans
+from jianbao.text.atoms import Span, token_spans
 from jianbao.text.name_keys import name_key
 from jianbao.text.scripts import fold
 
@@ -30,18 +30,29 @@ class AlertFinder:
     def __init__(self, mender: NameMender) -> None:
         self._mender = mender
 
-    def find(self, passage: Passage, story: OpenStory, config: UserConfig) -> Iterator[Alert]:
-        """The alerts of a passage. A name may have begun in the last part of its open story."""
+    def find_parted(self, story: OpenStory, passage: Passage, config: UserConfig) -> list[Alert]:
+        """The alerts of names that begin in the story's last part, and end in this passage."""
         if passage.sentence is None or not config.watch:
-            return
-        for before in decode_parts(story.parts[-1:]):
-            if before.sentence:
-                for hit in config.watch.find_parted(before.sentence, passage.sentence):
-                    yield _alert([before, passage], hit)
+            return []
+        return [
+            alert_of(
+                [before, passage],
+                self._mender.mend([before.sentence, passage.sentence], config),
+                hit,
+            )
+            for before in decode_parts(story.parts[-1:])
+            if before.sentence
+            for hit in config.watch.find_parted(before.sentence, passage.sentence)
+        ]
+
+    def find(self, passage: Passage, config: UserConfig) -> list[Alert]:
+        """The alerts of names that are wholly in this passage."""
+        if passage.sentence is None or not config.watch:
+            return []
         (sentence,) = self._mender.mend([passage.sentence], config)
         is_wanted = partial(self._is_wanted, sentence, config)
-        for hit in config.watch.find(sentence, config.words, is_wanted):
-            yield _alert([passage], hit)
+        hits = config.watch.find(sentence, config.words, is_wanted)
+        return [alert_of([passage], [sentence], hit) for hit in hits]
 
     def _is_wanted(self, sentence: Sentence, config: UserConfig, hit: WatchHit) -> bool:
         """A firm such as 大众 or 苹果 is not meant where its name is used as a common word."""
@@ -60,8 +71,12 @@ class AlertFinder:
         return is_name or bool(_OF_A_FIRM.match(fold(sentence.text), end))
 
 
-def _alert(passages: list[Passage], hit: WatchHit) -> Alert:
-    sentences = [passage.sentence for passage in passages if passage.sentence]
+def _moved(span: Span, by: int) -> Span:
+    return span[0] + by, span[1] + by
+
+
+def alert_of(passages: list[Passage], sentences: list[Sentence], hit: WatchHit) -> Alert:
+    placed = list(zip([0, len(sentences[0].text)], sentences, strict=False))
     sources = [passage.source for passage in passages if passage.source]
     text = "".join(sentence.text for sentence in sentences)
     place = json.encode([[source.id for source in sources], hit.name])
@@ -79,4 +94,8 @@ def _alert(passages: list[Passage], hit: WatchHit) -> Alert:
         match=hit.match,
         sentence=text,
         span=hit.span,
+        mentions=[replace(m, span=_moved(m.span, at)) for at, s in placed for m in s.mentions],
+        replacements=[
+            replace(r, span=_moved(r.span, at)) for at, s in placed for r in s.replacements
+        ],
     )

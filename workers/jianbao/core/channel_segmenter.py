@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from msgspec import Struct, field, json
 
 from jianbao.base import limits
-from jianbao.base.messages import Passage, Removed, Segment, Sentence, Source
+from jianbao.base.messages import UNHEARD, Passage, Removed, Segment, Sentence, Source
 from jianbao.core.breaks import BreakDetector, BreakState
 from jianbao.core.repeats import HeldRepeat
 from jianbao.core.sentencizer import FinishedSentence, SentenceState, Sentencizer
 from jianbao.text import non_speech
 from jianbao.text.atoms import spoken
-from jianbao.text.buffer import TextBuffer
+from jianbao.text.buffer import TextBuffer, source_id
 
 _LONGEST_HELD_REPEAT = 400
 
@@ -34,6 +34,10 @@ class ChannelState(Struct):
     held: list[tuple[bytes, str]] = []
     # Segments that were either sent twice, or said again after a restart.
     doubtful: list[HeldRepeat] = []
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.buffer.end or self.buffer.timings)
 
 
 class ChannelSegmenter:
@@ -63,6 +67,22 @@ class ChannelSegmenter:
         if rounds >= non_speech.rounds_of_a_loop(channel.lines[-channel.period :]):
             yield from self._release(looping=True)
 
+    def feed_unheard(self, segment: Segment, origin: str) -> Iterator[Passage]:
+        """Takes a stretch that got no words. It is no pause, but a long one ends the sentence."""
+        channel, buffer = self._channel, self._channel.buffer
+        yield from self._release(looping=False)
+        channel.lines, channel.period = [], 0
+        start, end = segment.start, segment.end
+        pause = buffer.append_unheard(start, end)
+        if self._detector.is_long(pause):
+            yield from self._pause(buffer.end, pause)
+        elif start is not None and end is not None and self._detector.is_long(end - start):
+            yield from self._advance(buffer.end, closing=True)
+        seq = None if segment.seq is None else (segment.seq, segment.seq)
+        source = Source(source_id(self._name, origin, 0), seq, segment.time, segment.meta)
+        channel.removed.append((buffer.end, Removed("", UNHEARD, start, end), json.encode(source)))
+        yield from self._send_settled()
+
     def close(self, closed_by: str) -> Iterator[Passage]:
         yield from self._release(looping=False)
         yield from self._advance(self._channel.buffer.end, closing=True)
@@ -77,7 +97,7 @@ class ChannelSegmenter:
             yield from self._record(json.decode(encoded, type=Segment), origin, looping)
 
     def _record(self, segment: Segment, origin: str, looping: bool) -> Iterator[Passage]:
-        channel, buffer, text = self._channel, self._channel.buffer, segment.text
+        buffer, text = self._channel.buffer, segment.text
         found = [(0, len(text), "loop")] if looping else []
         text = non_speech.blanked(text, found)
         for find in (non_speech.sound_notes, non_speech.credits_in, non_speech.loops_in):
@@ -94,8 +114,12 @@ class ChannelSegmenter:
                 yield from self._pause(edge, seconds)
         is_heavy = bool(segment.meta) and buffer.meta_bytes > limits.HELD_META_BYTES
         yield from self._advance(buffer.end - non_speech.unclosed_note(buffer.text), is_heavy)
+        yield from self._send_settled()
+
+    def _send_settled(self) -> Iterator[Passage]:
+        channel = self._channel
         waiting = len(channel.removed) > limits.STORY_PARTS // 10
-        yield from self._send_removed(buffer.end if waiting else channel.progress.start)
+        yield from self._send_removed(channel.buffer.end if waiting else channel.progress.start)
         self._trim()
 
     def _remove(

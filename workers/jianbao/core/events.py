@@ -48,7 +48,7 @@ class Refusal:
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Something to count: `partial`, `repeat`, `seq_gap`, `seq_back`, `gap` or `model_failure`."""
+    """Something to count: a `partial`, a `repeat`, a `gap` and so on. See docs/monitoring.md."""
 
     kind: str
     detail: str = ""

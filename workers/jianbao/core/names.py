@@ -16,6 +16,7 @@ from jianbao.core.stage import Context, Output, Stage
 from jianbao.nlp.names import NameSpan
 from jianbao.nlp.names.trimming import trimmed
 from jianbao.text.atoms import NAME_DOTS
+from jianbao.text.literals import literal_spans, widened
 from jianbao.text.name_keys import name_key
 
 
@@ -26,6 +27,17 @@ def _with_dotted_names_joined(text: str, names: Iterable[NameSpan]) -> list[Name
             start = joined.pop()[0]
         joined.append((start, end, kind))
     return joined
+
+
+def _with_signs(text: str, names: list[NameSpan]) -> list[NameSpan]:
+    """The names, grown to hold their signs, as *ST青川 does. One that then overlaps is dropped."""
+    whole = literal_spans(text) if names else []
+    grown: list[NameSpan] = []
+    for start, end, kind in names:
+        start, end = widened((start, end), whole)
+        if not grown or grown[-1][1] <= start:
+            grown.append((start, end, kind))
+    return grown
 
 
 def _gives_way(name: NameSpan, entry: WordMatch) -> bool:
@@ -61,5 +73,6 @@ class NamesStage(Stage):
         names = _with_dotted_names_joined(text, found)
         if listed := config.words.find(text):
             names = _with_listed(names, listed)
+        names = _with_signs(text, names)
         mentions = [Mention(text[a:b], kind, (a, b), name_key(text[a:b])) for a, b, kind in names]
         return replace(sentence, mentions=mentions)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct, json
 
 from jianbao.base import limits
-from jianbao.base.messages import Passage, Sentence
+from jianbao.base.messages import Passage, Sentence, StoryAlert
 
 _PASSAGE = json.Decoder(Passage)
 _CHARACTERS_A_SECOND = 4.5
@@ -30,18 +30,22 @@ class OpenStory(Struct):
     # Each part's length in seconds of speech, and the number of the last draft.
     seconds: list[float] = []
     drafts: int = 0
+    # For each part, the ids of the alerts that begin in it.
+    alerts: list[list[str]] = []
 
     def has_room(self, text: str) -> bool:
         fits = sum(self.sizes) + len(text) <= limits.STORY_CHARACTERS
         return fits and len(self.parts) < limits.STORY_PARTS
 
-    def add(self, passage: Passage, text: str) -> None:
+    def add(self, passage: Passage, text: str, alerts: list[str]) -> None:
+        self.alerts.append(alerts)
         self.parts.append(json.encode(passage))
         self.sizes.append(len(text))
         self.seconds.append(_seconds(passage.sentence) if passage.sentence else 0)
 
-    def take(self, count: int) -> list[Passage]:
-        """Removes the first parts, and returns them. The rest begin the next story."""
+    def take(self, count: int) -> tuple[list[Passage], list[StoryAlert]]:
+        """Removes the first parts, and returns them with their alerts. The rest begin a story."""
         parts, self.drafts = decode_parts(self.parts[:count]), 0
-        del self.parts[:count], self.sizes[:count], self.seconds[:count]
-        return parts
+        raised = [ids for part, ids in zip(parts, self.alerts, strict=False) if part.sentence]
+        del self.parts[:count], self.sizes[:count], self.seconds[:count], self.alerts[:count]
+        return parts, [StoryAlert(id, at) for at, ids in enumerate(raised) for id in ids]

@@ -12,6 +12,7 @@ from jianbao.config import UserConfig
 from jianbao.config.files import open_config
 from jianbao.core.events import Arrival, Close, Refusal
 from jianbao.core.names import NamesStage
+from jianbao.core.origins import Origins
 from jianbao.core.pos import PosStage
 from jianbao.core.punctuation import PunctuationStage
 from jianbao.core.stage import Context, Output, Stage
@@ -49,7 +50,7 @@ class Pipeline:
         self._stages = [new_stage(own) for new_stage in STAGES.values()]
         self._states = [stage.new_state() for stage in self._stages]
         self._collection = Collection(self.options)
-        self._segments = 0
+        self._origins = Origins()
 
     def add_documents(self, documents: Iterable[Document]) -> None:
         """Adds news to the collection, which summaries are judged against."""
@@ -59,14 +60,17 @@ class Pipeline:
 
     def feed(self, segment: Segment) -> list[Story]:
         """The stories that this segment ends. A bad one raises InputError, and changes nothing."""
-        arrival = Arrival(checked(segment), str(self._segments))
-        self._segments += 1
-        return list(self.take(arrival))
+        segment = checked(segment)
+        return list(self.take(Arrival(segment, self._origins.of(segment))))
 
     def flush(self, channel: str | None = None) -> list[Story]:
         """Ends the open story of one channel, or of all."""
-        names = list(self._states[0].channels) if channel is None else [channel]
+        names = list(self.open_channels) if channel is None else [channel]
         return [story for name in names for story in self.take(Close(name, "end"))]
+
+    @property
+    def open_channels(self) -> Mapping[str, object]:
+        return self._states[0].channels
 
     def idle_seconds(self) -> Mapping[str, float]:
         """The idle time of each channel that has its own, for a live runner."""
@@ -118,10 +122,6 @@ class CheckpointedPipeline(Pipeline):
             for name, state in zip(STAGES, self._states, strict=True)
             for field, value in state.take_changes().items()
         }
-
-    @property
-    def open_channels(self) -> Mapping[str, object]:
-        return self._states[0].channels
 
     def _after_step(self, state: State[Any]) -> None:
         """Keeps the changes, until they are taken."""

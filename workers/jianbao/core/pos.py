@@ -17,16 +17,29 @@ from jianbao.core.engines import open_tagger
 from jianbao.core.stage import Context, Output, Stage
 from jianbao.nlp.pos import TaggedWord, Tagger
 from jianbao.text.atoms import atom_spans
+from jianbao.text.literals import literal_spans, widened
 
 _SIGN = re.compile(r"(\S)\1*")
 _UNKNOWN_TAG = "x"
 _OWN_WORD_TAG = "nz"
 
 
+def _with_signs(text: str, words: Iterable[TaggedWord]) -> list[TaggedWord]:
+    """The words, grown to hold their signs. Those that one sign joins, as in 3+2, become one."""
+    signed = [span for span in literal_spans(text) if not text[slice(*span)].isalnum()]
+    grown: list[TaggedWord] = []
+    for start, end, tag in words:
+        start, end = widened((start, end), signed)
+        if grown and start < grown[-1][1]:
+            start, _, tag = grown.pop()
+        grown.append((start, end, tag))
+    return grown
+
+
 def _with_words(sentence: Sentence, words: Iterable[TaggedWord]) -> Sentence:
     """The sentence with these words as tokens. Whatever lies between them is punctuation."""
     text, tokens, tags, at = sentence.text, [], [], 0
-    for start, end, tag in (*words, (len(text), len(text), "")):
+    for start, end, tag in (*_with_signs(text, words), (len(text), len(text), "")):
         for sign in _SIGN.finditer(text, at, start) if at < start else ():
             tokens.append(sign[0])
             tags.append("w")

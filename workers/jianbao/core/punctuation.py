@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from jianbao.base import limits
-from jianbao.base.messages import Passage
+from jianbao.base.messages import UNHEARD, Passage, has_voice
 from jianbao.base.options import Options
 from jianbao.core.breaks import BreakDetector
 from jianbao.core.channel_segmenter import ChannelSegmenter, ChannelState
@@ -74,7 +74,7 @@ class PunctuationStage(Stage):
             return
         channel = state.channels.get(name)
         repeats = RepeatFilter(state.seen, name, channel.doubtful if channel else ())
-        opens = channel is None and segment.text.strip() and not segment.boundary
+        opens = channel is None and has_voice(segment) and not segment.boundary
         if opens and len(state.channels) >= limits.OPEN_CHANNELS and not repeats.is_resend(segment):
             cause = (
                 f"{limits.OPEN_CHANNELS:,} channels are open, which is the limit; "
@@ -97,7 +97,7 @@ class PunctuationStage(Stage):
         if repeats.held or (channel and channel.doubtful):
             channel = channel or ChannelState(None)
             channel.doubtful = repeats.held
-            state.put(name, channel if channel.doubtful or channel.buffer.end else None)
+            state.put(name, channel if channel.doubtful or channel.has_begun else None)
         for verdict in verdicts:
             if isinstance(verdict, Notice):
                 yield verdict
@@ -108,7 +108,7 @@ class PunctuationStage(Stage):
         segment, name = arrival.segment, arrival.segment.channel
         if name in state.channels and state.channels[name].run != segment.run:
             yield from self._close(state, name, "run", sentences)
-        if name not in state.channels and not segment.text.strip():
+        if name not in state.channels and not has_voice(segment):
             return
         channel = state.channels.get(name) or ChannelState(segment.run)
         if segment.seq is not None:
@@ -116,8 +116,11 @@ class PunctuationStage(Stage):
                 yield Notice("seq_gap" if segment.seq > channel.seq else "seq_back")
             channel.seq = segment.seq
         state.put(name, channel)
-        if segment.text:
-            segmenter = ChannelSegmenter(name, channel, sentences, self._breaks)
+        segmenter = ChannelSegmenter(name, channel, sentences, self._breaks)
+        if segment.unheard and not segment.text.strip():
+            yield Notice(UNHEARD)
+            yield from segmenter.feed_unheard(segment, arrival.origin)
+        elif segment.text:
             yield from segmenter.feed(segment, arrival.origin)
         if segment.boundary:
             yield from self._close(state, name, "boundary", sentences)

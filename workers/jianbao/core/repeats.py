@@ -10,7 +10,7 @@ from hashlib import blake2b
 from msgspec import Struct, json
 
 from jianbao.base import limits
-from jianbao.base.messages import Segment
+from jianbao.base.messages import Segment, has_voice
 from jianbao.core.events import Arrival, Notice
 from jianbao.core.state import Fingerprints
 
@@ -41,7 +41,7 @@ class RepeatFilter:
         """The arrivals that are now known to be new, and a notice for each that is dropped."""
         segment = arrival.segment
         if segment.seq is None:
-            if segment.text.strip() or segment.boundary:
+            if has_voice(segment) or segment.boundary:
                 yield from self.release()
             yield arrival
         elif not self._has(self._words(segment)):
@@ -119,7 +119,7 @@ class RepeatFilter:
         return self._has(self._fingerprint(seq))
 
     def _has_other_times(self, arrival: Arrival) -> bool:
-        # An earlier release remembered neither numbers nor times.
+        """Whether its times differ. They are remembered only where its number is."""
         return self._was_used(arrival.segment.seq) and not self._has(self._times(arrival))
 
     def _has(self, fingerprint: int) -> bool:

@@ -21,9 +21,9 @@ from jianbao.config.word_list import WordList
 from jianbao.ml.arrays import Bools, Floats, Ints, softmax
 from jianbao.nlp.punctuation import UNDECIDED, Prediction, Punctuator, decision
 from jianbao.nlp.punctuation.confidence import gap_confidence
+from jianbao.nlp.punctuation.enclosures import enclosure_doubt, going_on, with_enclosures
 from jianbao.nlp.punctuation.inert import inert_gaps
 from jianbao.nlp.punctuation.prosody import Prosody
-from jianbao.nlp.punctuation.titles import continuing_titles, with_title_marks
 from jianbao.nlp.set_phrases import edges_in, gaps_inside
 from jianbao.nlp.words.segmenter import shape
 from jianbao.text.atoms import HAN, Span, atom_keys, atom_spans, gaps_after, spoken
@@ -59,7 +59,7 @@ class SentenceState(Struct):
     scores: bytes = b""
     confidence: bytes = field(default=b"", name="doubts")
     degraded: bool = False
-    titles: bytes = b""
+    enclosures: bytes = b""
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,8 +176,10 @@ class Sentencizer:
             odds[edge - 1, Mark.STOP] += _SET_PHRASE
         for gap in gaps_inside(words):
             odds[gap - 1, Mark.NONE] += _SET_PHRASE
-        if predicted.titles is not None:
-            odds[continuing_titles(predicted.titles), Mark.STOP :] -= _SET_PHRASE
+        doubt: Floats | float = 0
+        if predicted.enclosures is not None:
+            odds[going_on(predicted.enclosures), Mark.STOP :] -= _SET_PHRASE
+            doubt = enclosure_doubt(predicted.enclosures)
         # No model sees the marks of a title, so its last words may look like a sentence's.
         odds[[at for at, gap in enumerate(window.gaps) if "》" in gap], 1:] -= _AFTER_A_TITLE
         allowed = predicted.word_ends & decision.open_gaps(window.keys, window.gaps) & ~inert
@@ -187,7 +189,7 @@ class Sentencizer:
         chosen = decision.choose_marks(posterior, allowed, self._options)
         marks = [came or mark for came, mark in zip(given, chosen, strict=True)]
         known = [*given[:-1], Mark.STOP] if window.is_last else given
-        return marks, allowed, gap_confidence(posterior, marks, known)
+        return marks, allowed, gap_confidence(posterior, marks, known, doubt)
 
     def _inside_listed(
         self, buffer: TextBuffer, progress: SentenceState, window: _Window
@@ -215,23 +217,27 @@ class Sentencizer:
         if not window.is_last:
             word_ends = np.flatnonzero(predicted.word_ends[-LOOKAHEAD - 8 : -LOOKAHEAD])
             count -= LOOKAHEAD + (7 - int(word_ends[-1]) if len(word_ends) else 0)
-        taken = 0
+        taken, signs = 0, decision.inner_signs(marks, predicted, window.gaps)
         for at in range(count):
-            if not marks[at] and at < count - 1 and progress.atoms + at - taken < _LONG_SENTENCE:
+            if not signs[at] and at < count - 1 and progress.atoms + at - taken < _LONG_SENTENCE:
                 continue
             start, end = window.spans[taken][0], window.spans[at][1]
             progress.speech = start if progress.speech is None else progress.speech
             _extend(progress, window, predicted, confidence, slice(taken, at + 1))
             taken, is_last = at + 1, window.is_last and at == count - 1
             ends = is_last or _ends_sentence(marks[at], progress.atoms, bool(allowed[at]))
-            if not (ends or marks[at]):
+            if not (ends or signs[at]):
                 continue
-            edge = end + closing_length(window.gaps[at])
+            is_bare = progress.clause in decision.BARE_VERBS and progress.atoms > 2
+            if is_bare and signs[at] == "，" and not (ends or given[at]):
+                continue
+            following = "".join(window.keys[at + 1 : at + 2])
+            edge = end + closing_length(window.keys[at], window.gaps[at], following)
             if not mark_in(window.gaps[at]):
                 if ends:
                     marks[at] = decision.closing_mark(predicted.marks[at], progress.clause)
-                progress.inserted.append((edge, SIGNS[marks[at]]))
-            progress.clause = ""
+                progress.inserted.append((edge, SIGNS[marks[at]] if ends else signs[at]))
+            progress.clause = "" if marks[at] else progress.clause
             if ends:
                 odds = None if predicted.story_ends is None else float(predicted.story_ends[at])
                 text, speech = _written(buffer, progress, edge), (progress.speech, end)
@@ -239,7 +245,7 @@ class Sentencizer:
                 yield FinishedSentence(text, speech, scores, levels, odds, progress.degraded)
                 progress.start, progress.speech, progress.atoms = edge, None, 0
                 progress.inserted, progress.scores, progress.confidence = [], b"", b""
-                progress.titles = b""
+                progress.enclosures = b""
                 progress.degraded = failed and at < count - 1
         progress.decided = max(window.spans[count - 1][1], progress.start)
         progress.context = (progress.context + window.keys[:count])[-CONTEXT:]
@@ -253,7 +259,8 @@ def _extend(
     keys = window.keys[atoms]
     progress.atoms += len(keys)
     progress.scores += b"" if predicted.scores is None else predicted.scores[atoms].tobytes()
-    progress.titles += b"" if predicted.titles is None else predicted.titles[atoms].tobytes()
+    if predicted.enclosures is not None:
+        progress.enclosures += predicted.enclosures[atoms].tobytes()
     if len(text := "".join(keys)) == len(keys) and "》" not in "".join(window.gaps[atoms]):
         progress.clause += text
         progress.confidence += confidence[atoms].tobytes()
@@ -275,7 +282,7 @@ def _ends_sentence(mark: Mark, atoms: int, allowed: bool) -> bool:
 def _written(buffer: TextBuffer, progress: SentenceState, end: int) -> str:
     text, pieces, at = buffer.read(progress.start, end), [], 0
     inserted = [(place - progress.start, sign) for place, sign in progress.inserted]
-    for place, sign in with_title_marks(text, inserted, progress.titles):
+    for place, sign in with_enclosures(text, inserted, progress.enclosures):
         pieces += [text[at:place], sign]
         at = place
     return _IDLE_SPACE.sub("", " ".join(("".join(pieces) + text[at:]).split()))

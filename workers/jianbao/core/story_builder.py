@@ -5,19 +5,33 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from jianbao.base.messages import Document, Draft, Name, Passage, Related, Sentence, Story
+from jianbao.base.messages import (
+    UNHEARD,
+    Document,
+    Draft,
+    Name,
+    Passage,
+    Related,
+    Sentence,
+    Story,
+    Unheard,
+)
 from jianbao.base.options import Options
 from jianbao.core.engines import engine_of, open_headline_tagger
 from jianbao.core.stage import Context
+from jianbao.ml.events.report import LEAD, report_of
+from jianbao.ml.events.scorer import open_event_scorer
 from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.names.mending import NameMender
 from jianbao.nlp.stories.kinds import kind_of
-from jianbao.nlp.summary.features import FeatureExtractor
+from jianbao.nlp.summary.features import FeatureExtractor, StoryFeatures
 from jianbao.nlp.summary.keywords import keywords
-from jianbao.nlp.summary.related import MOST_RELATED, RelatedStory, earlier_stories, most_retrieved
+from jianbao.nlp.summary.related import earlier_stories, is_repeat, related_stories
+from jianbao.nlp.summary.review import doubts
 from jianbao.nlp.summary.summarizer import Summarizer, fallback_summary
+from jianbao.nlp.summary.talk import about, is_talk
 from jianbao.text.atoms import spoken, token_spans
-from jianbao.text.display import as_displayed
+from jianbao.text.display import build_display, mended_words, shown
 from jianbao.text.marks import with_closing_stop
 from jianbao.text.scripts import fold
 
@@ -44,7 +58,7 @@ def _outline(parts: Sequence[Passage], closed_by: str, models: str) -> Story:
     """A story with the fields that need no model."""
     sentences = [part.sentence for part in parts if part.sentence]
     sentences[-1:] = map(_closed, sentences[-1:])
-    removed = [part.removed for part in parts if part.removed]
+    unsaid = [part.removed for part in parts if part.removed]
     sources = [part.source for part in parts if part.source]
     timed = [said for part in parts if (said := part.sentence or part.removed)]
     starts = [said.start for said in timed if said.start is not None]
@@ -67,26 +81,26 @@ def _outline(parts: Sequence[Passage], closed_by: str, models: str) -> Story:
         keywords=[],
         names=_names(sentences),
         sentences=sentences,
-        removed=removed,
+        removed=[each for each in unsaid if each.reason != UNHEARD],
+        unheard=[Unheard(each.start, each.end) for each in unsaid if each.reason == UNHEARD],
         degraded=list(dict.fromkeys(stage for part in parts for stage in part.degraded)),
     )
-
-
-def _relate(story: Story, earlier: Sequence[RelatedStory]) -> None:
-    """Sets `related`, and marks a repeat. What another channel has aired is still news here."""
-    story.related = [
-        Related(other.entry.id, other.entry.channel, other.entry.title, other.similarity)
-        for other in earlier[:MOST_RELATED]
-    ]
-    if any(other.is_same_story and other.entry.channel == story.channel for other in earlier):
-        story.kind = "repeat"
 
 
 def as_document(story: Story) -> Document:
     """A story as the collection keeps it."""
     text = "".join(sentence.text for sentence in story.sentences)
+    # The title is shown as a later story's `related`.
+    is_mended = any(shown(sentence, digits=False).edits for sentence in story.sentences)
+    title = build_display(story, digits=False).headline if is_mended else story.headline
     return Document(
-        id=story.id, kind="story", title=story.headline, text=text, channel=story.channel
+        id=story.id,
+        kind="story",
+        title=title,
+        text=text,
+        channel=story.channel,
+        time=story.time,
+        names=[name for name in story.names if name.text in text[:LEAD]],
     )
 
 
@@ -95,6 +109,7 @@ class StoryBuilder:
         self._options = options
         self._extractor = FeatureExtractor(options, open_headline_tagger(options))
         self._summarizer, self._mender = Summarizer(options), mender
+        self._scorer = open_event_scorer(options.models)
         digest = ModelFolder(options.models).digest
         self._models = f"{engine_of(options)}/{options.summarizer}@{digest}"
 
@@ -104,9 +119,12 @@ class StoryBuilder:
         assert snapshot is not None, "the runner must follow the collection"
         story = _outline(parts, closed_by, self._models)
         if not story.sentences:
-            story.kind, story.display = "sound", as_displayed(story)
+            story.kind, story.display = "sound", build_display(story)
             return story
-        story.kind = kind_of(fold(spoken("".join(sentence.text for sentence in story.sentences))))
+        said = fold(spoken("".join(sentence.text for sentence in story.sentences)))
+        story.kind = kind_of(said)
+        story.sentences = self._mender.mend(story.sentences, config)
+        story.names = _names(story.sentences)
         options = config.channels.options_for(story.channel, self._options)
         try:
             confidence = [part.confidence for part in parts if part.sentence]
@@ -115,27 +133,41 @@ class StoryBuilder:
                 story.sentences, snapshot, confidence, is_open=not closed_by
             )
             summary = self._summarizer.summarize(features, options)
-            related = [entry.opening for entry in most_retrieved(features, story.id)]
-            story.sentences = self._mender.mend(story.sentences, config, related)
-            story.names = _names(story.sentences)
+            story.review = doubts(summary)
             if closed_by:
-                story.keywords = keywords(features, config.words)
+                story.keywords = mended_words(keywords(features, config.words), story.sentences)
+            if story.kind == "story" and is_talk(said):
+                story.review = ["talk"]
+                summary = about(summary, keywords(features, config.words), features)
             if closed_by and story.kind == "story":
-                _relate(story, earlier_stories(features, story.id))
+                self._relate(story, features)
         except Exception:
             _log.exception("the summary model failed; the story goes out with its opening")
             summary = fallback_summary(story.sentences, options)
             story.degraded.append("summary")
+        story.review += ["degraded"] * bool(story.degraded)
         scored = zip(story.sentences, summary.scores, strict=True)
         story.sentences = [replace(sentence, score=score) for sentence, score in scored]
         story.headline, story.summary = summary.headline, summary.summary
         story.selected = summary.selected
-        printed = [self._mender.with_dots(name) for name in story.names]
-        story.display = as_displayed(replace(story, names=printed))
+        story.display = build_display(story)
         return story
+
+    def _relate(self, story: Story, features: StoryFeatures) -> None:
+        """Sets `related`, and marks a repeat."""
+        earlier = earlier_stories(features, story.id)
+        story.related = [
+            Related(other.entry.id, other.entry.channel, other.entry.title, round(other.score, 3))
+            for other in related_stories(report_of(story), earlier, self._scorer)
+        ]
+        if is_repeat(features, story.channel, earlier):
+            story.kind = "repeat"
 
     def draft(self, parts: Sequence[Passage], number: int, context: Context) -> Draft:
         """Builds a draft. They are many and short-lived, so they do without retrieval."""
         story = self.story(parts, "", context)
-        shared = set(Draft.__struct_fields__) - {"number"}
-        return Draft(number=number, **{name: getattr(story, name) for name in shared})
+        shared = set(Draft.__struct_fields__) - {"number", "display_spoken"}
+        draft = Draft(number=number, **{name: getattr(story, name) for name in shared})
+        if any(shown(sentence, digits=False).edits for sentence in story.sentences):
+            draft.display_spoken = build_display(story, digits=False)
+        return draft

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from jianbao.ml.events.report import Report
 from jianbao.nlp.collection.postings import Index
 from jianbao.nlp.collection.terms import Terms, Unit
 
@@ -18,7 +19,7 @@ class Entry:
     kind: str
     title: str
     channel: str | None
-    opening: str  # folded, for the spelling of its names
+    report: Report
     digest: bytes
     terms: Mapping[Unit, Terms]
 

@@ -10,18 +10,18 @@ from msgspec import json, msgpack
 
 from jianbao.base.messages import Document
 from jianbao.base.options import Options
+from jianbao.base.times import unix_time
+from jianbao.ml.events.report import Report
 from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.collection.background import BACKGROUND, Background
 from jianbao.nlp.collection.block import BLOCK_DOCUMENTS, Block, Entry
 from jianbao.nlp.collection.cache import Cache, MemoryCache
 from jianbao.nlp.collection.snapshot import Snapshot
 from jianbao.nlp.collection.terms import Tokenizer, Unit, terms_in, units_of
-from jianbao.text.scripts import fold
 
 # Old documents leave in a group, since each departure has a block built again.
 _SLACK = 0.02
 _MERGE_RATIO = 4
-_OPENING = 600  # characters
 
 
 class Collection:
@@ -75,9 +75,11 @@ class Collection:
     def _add(self, document: Document, digest: bytes, packed: bytes) -> None:
         sequences = (np.frombuffer(terms, dtype=np.uint32) for terms in msgpack.decode(packed))
         terms = dict(zip(self._units, sequences, strict=True))
-        opening = fold(document.text[:_OPENING])
+        report = Report.of(
+            document.text, document.names, unix_time(document.time), document.channel
+        )
         entry = Entry(
-            document.id, document.kind, document.title, document.channel, opening, digest, terms
+            document.id, document.kind, document.title, document.channel, report, digest, terms
         )
         entries = self._kinds[document.kind]
         entries[document.id] = entry

@@ -21,7 +21,9 @@ _CLASSIC_VOTE = 1.6
 _COLUMNS = {tag: column for column, tag in enumerate(PKU_TAGS)}
 _NAME_AND_DAY = re.compile(rf"(..+?)[\d{NUMERALS}]+[号日]")
 # 八号称 is a day and a verb, though 号称 is a word.
-_DAY_OF_A_CLAIM = re.compile(r"(?:(?<![唯之统])[一二三四五六七八九十]+|(?<![!-~])[0-9]+)号(?=称)")
+_DAY_OF_A_CLAIM = re.compile(
+    r"(?:(?<![唯之统])[一二三四五六七八九十]+|(?<![!-~])[0-9]+)号(?=称|表示|宣布|指出)"
+)
 _BEGIN, _MIDDLE, _END, _CERTAIN = 0, 1, 2, -100.0
 
 

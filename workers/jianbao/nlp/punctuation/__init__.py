@@ -20,7 +20,8 @@ class Prediction:
     word_ends: Bools
     story_ends: Floats | None = None  # log odds that a stop here also ends the story
     scores: NDArray[np.uint8] | None = None  # for the taggers of the same engine
-    titles: NDArray[np.uint8] | None = None  # see titles.py
+    enclosures: NDArray[np.uint8] | None = None  # see enclosures.py
+    signs: Floats | None = None  # the posterior of each of FINE_SIGNS
 
     def after(self, atoms: int) -> "Prediction":
         """The rows that follow the first `atoms`."""

@@ -33,18 +33,22 @@ def _numbers(marks: Sequence[Mark]) -> NDArray[np.uint8]:
 
 
 def gap_confidence(
-    posterior: Floats, marks: Sequence[Mark], given: Sequence[Mark]
+    posterior: Floats, marks: Sequence[Mark], given: Sequence[Mark], other_doubt: Floats | float = 0
 ) -> NDArray[np.uint8]:
     """The two bytes of each gap, as [gaps, 2]. Marks that came in are trusted."""
     confidence = np.empty((len(marks), 2), dtype=np.uint8)
-    confidence[:, 0] = np.rint(255 * np.vecdot(_HARM.take(_numbers(marks), axis=0), posterior))
+    harm = np.vecdot(_HARM.take(_numbers(marks), axis=0), posterior)
+    confidence[:, 0] = np.rint(255 * np.maximum(harm, other_doubt))
     confidence[:, 1] = np.rint(255 * (posterior[:, Mark.STOP] + posterior[:, Mark.QUESTION]))
     confidence[_numbers(given) > 0] = tuple(_TRUSTED)
     return confidence
 
 
 class MarkConfidence:
-    """How sure a story's marks are. Places count spoken characters."""
+    """How sure a story's marks are. Places count spoken characters.
+
+    `harms` and `stops` have the two chances of the gap before each character, and of the last gap.
+    """
 
     def __init__(self, sentences: Sequence[bytes | None], sizes: Sequence[int]) -> None:
         known = (
@@ -52,6 +56,8 @@ class MarkConfidence:
             for confidence, size in zip(sentences, sizes, strict=True)
         )
         harm, stop = np.frombuffer(b"".join([_TRUSTED, *known]), np.uint8).reshape(-1, 2).T / 256
+        self.harms: list[float] = harm.tolist()
+        self.stops: list[float] = stop.tolist()
         self._log_reliability: list[float] = [0, *np.cumsum(np.log1p(-harm)).tolist()]
         self._safe: list[float] = np.sqrt(np.clip(stop / _SAFE_CUT, 0.1, 1)).tolist()
 

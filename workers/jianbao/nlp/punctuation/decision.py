@@ -6,13 +6,19 @@ import numpy as np
 
 from jianbao.base.options import Options
 from jianbao.ml.arrays import Bools, Floats
+from jianbao.ml.neural.layout import FINE_SIGNS
+from jianbao.nlp.punctuation import Prediction
 from jianbao.nlp.punctuation.questions import is_question, is_statement
-from jianbao.text.marks import Mark
+from jianbao.text.marks import SIGNS, Mark
 from jianbao.text.numbers import NUMERALS
 
 _JOINING = frozenset("·•・-‐–—~～/／&+×=_@'’")
 # Between marks that came in, a clause this short is probably whole: (atoms, log odds).
 _WHOLE_CLAUSES = ((24, -5.0), (48, -2.5))
+# A colon, a semicolon or a dot is written where it is this likely.
+_SURE_SIGN = 0.45
+# Print does not set one of these between two commas.
+BARE_VERBS = frozenset(("称", "指", "说", "指出", "强调", "预测", "要求", "预计"))
 
 
 def _bound(left: str, gap: str, right: str) -> bool:
@@ -57,3 +63,14 @@ def closing_mark(posterior: Floats, clause: str) -> Mark:
     by_model = posterior[Mark.QUESTION] > posterior[Mark.STOP] and not is_statement(clause)
     by_model = by_model and "》" not in clause
     return Mark.QUESTION if by_model or is_question(clause) else Mark.STOP
+
+
+def inner_signs(marks: Sequence[Mark], predicted: Prediction, gaps: Sequence[str]) -> list[str]:
+    """What to write in each gap, if the sentence goes on. A name's dot goes where no mark does."""
+    signs = [SIGNS[mark] for mark in marks]
+    if predicted.signs is not None:
+        for at, column in np.argwhere(predicted.signs[:, 1:] >= _SURE_SIGN).tolist():
+            sign = FINE_SIGNS[column + 1]
+            if not gaps[at] and marks[at] == (Mark.NONE if sign == "·" else Mark.COMMA):
+                signs[at] = sign
+    return signs

@@ -8,7 +8,9 @@ from jianbao.ml.arrays import Bools, Floats, softmax
 from jianbao.ml.neural.layout import BREAK_LEVELS, OUTPUTS, PLACES
 from jianbao.ml.neural.network import Network, tag_costs
 from jianbao.nlp.punctuation import Prediction, Punctuator
-from jianbao.nlp.punctuation.titles import title_scores
+from jianbao.nlp.punctuation.enclosures import enclosure_scores, favour_glosses
+from jianbao.nlp.punctuation.terms import EnclosedTerms
+from jianbao.nlp.words.segmenter import shape
 from jianbao.text.marks import Mark
 
 _ENDS = [PLACES.index("end"), PLACES.index("single")]
@@ -38,18 +40,21 @@ def blended(ours: Floats, classic: Prediction) -> Floats:
 class NeuralPunctuator:
     """The network's marks, blended with those of the classic engine, which errs elsewhere."""
 
-    def __init__(self, network: Network, classic: Punctuator) -> None:
-        self._network, self._classic = network, classic
+    def __init__(self, network: Network, classic: Punctuator, terms: EnclosedTerms) -> None:
+        self._network, self._classic, self._terms = network, classic, terms
 
     def predict(self, keys: Sequence[str], known: Sequence[int]) -> Prediction:
         logits, classic = self._network.logits(keys), self._classic.predict(keys, known)
         logits[:, OUTPUTS["place"]] += _CLASSIC_WORDS * _places(classic.word_ends)
+        shaped = shape(keys)
+        self._terms.add_to(logits, shaped)
+        favour_glosses(logits, shaped)
         story = softmax(logits[:, OUTPUTS["break"]])[:, _STORY].clip(1e-5, 1 - 1e-5)
-        titles = logits[:, OUTPUTS["title"]]
         return Prediction(
             blended(softmax(logits[:, OUTPUTS["mark"]]), classic),
             softmax(logits[:, OUTPUTS["place"]])[:, _ENDS].sum(axis=1) >= _WORD_END,
             np.log(story / (1 - story)),
             tag_costs(logits),
-            title_scores(titles) if titles.size else None,
+            enclosure_scores(logits),
+            softmax(logits[:, OUTPUTS["sign"]]),
         )

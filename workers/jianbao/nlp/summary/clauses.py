@@ -18,6 +18,7 @@ from jianbao.text.tags import TYPE_OF_TAG
 
 PREDICATES = frozenset(("v", "a", "i", "l", "z"))
 NOUNS = frozenset(("n", "nr", "ns", "nt", "nz", "nx", "j", "vn", "an", "s", "Ng"))
+NAMES = frozenset(("nr", "ns", "nt", "nz", "j"))
 TIME_TAGS = ("t", "Tg")
 _SEPARATORS = frozenset("，；：,;:")
 _DEPTH = dict.fromkeys(CLOSERS, 1) | dict.fromkeys(CLOSERS.values(), -1)
@@ -87,6 +88,8 @@ class Clause:
     @property
     def is_source_note(self) -> bool:
         """Whether it says only which agency or figures the news came from."""
+        if self.said.endswith("称"):
+            return False  # 报道称 marks what follows as unconfirmed
         if self.reports and self.openings & {"据", "另据"}:
             return any(word.said.endswith(words.MEDIA_ENDINGS) for word in self.words) or bool(
                 self.endings & words.SOURCE_VERBS
@@ -100,6 +103,14 @@ class Clause:
     def _opens_with_source(self) -> bool:
         named = any(word.said.endswith(words.MEDIA_ENDINGS) for word in self.words)
         return named or bool(self.openings & {"据", "根据", "另据", "报道", "综合"})
+
+    @property
+    def has_verb(self) -> bool:
+        return any(word.tag == "v" for word in self.words) and not self.is_preamble
+
+    @property
+    def has_figure(self) -> bool:
+        return any(word.tag == "m" for word in self.words)
 
     @property
     def sets_scene(self) -> bool:
@@ -116,13 +127,28 @@ def is_pointing(word: Token) -> bool:
     return word.tag == "r" and word.said.startswith(words.POINTING_PRONOUNS)
 
 
+def _past_description(clause: Sequence[Token], first: int) -> int:
+    """Where the name begins in 正在访问的某国总理某某表示, or `first` if there is no such name."""
+    tags = [word.tag for word in clause]
+    if tags[first] in NOUNS or "u" not in tags:
+        return first
+    start = end = next((at + 1 for at, word in enumerate(clause) if word.said == "的"), len(tags))
+    while end < len(tags) and tags[end] in NOUNS:
+        end += 1
+    is_named = not {"nr", "nt"}.isdisjoint(tags[start:end]) and "f" not in tags[end : end + 1]
+    return start if is_named and "v" in tags[end:] else first
+
+
 def _subject(clause: Sequence[Token]) -> range:
     """The words of the noun phrase that a clause opens with, after any time."""
     first = next((at for at, word in enumerate(clause) if word.tag not in TIME_TAGS), 0)
-    if clause[first].tag in _OPENING_TAGS or clause[first].said in _OPENERS:
+    described = _past_description(clause, first)
+    if clause[described].tag in _OPENING_TAGS or clause[described].said in _OPENERS:
         return range(0)
     end = 0
-    for at, word in enumerate(clause[first:], first):
+    for at, word in enumerate(clause[described:], described):
+        if word.said in words.POSTINGS:
+            continue
         if word.tag == "v" or (end and word.tag in ("p", "d", "ad")):
             break
         if word.tag in NOUNS or word.tag == "q" or word.said == "我国":
@@ -180,6 +206,7 @@ def is_taken_back(clauses: Sequence[Clause], count: int) -> bool:
         or bool(kept[-1].phrases & words.FIRST_HALVES)
         or any(clause.phrases & words.QUALIFIERS for clause in rest[:2])
         or bool(rest[0].openings & words.CHANGES)
+        or rest[0].words[0].said == "来"
     )
 
 
@@ -198,7 +225,7 @@ def may_end_after(clauses: Sequence[Clause], count: int) -> bool:
 
 def may_start_at(clauses: Sequence[Clause], first: int) -> bool:
     """Whether the clauses before `first` neither qualify nor attribute the rest."""
-    binding = words.FIRST_HALVES | words.CLAIMS | words.BACKGROUND
+    binding = words.FIRST_HALVES | words.CLAIMS | words.BACKGROUND | words.AIMS
     return not any(
         clause.reports or clause.phrases & binding or clause.openings & {"据", "根据"}
         for clause in clauses[:first]

@@ -1,4 +1,4 @@
-"""Composes the default summary: the extracts that are worth most together, and read well."""
+"""Fills a length that was asked for with the extracts that are worth most together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,45 +9,23 @@ from jianbao.ml.arrays import Bools, Floats, occurrences
 from jianbao.nlp.punctuation.confidence import MarkConfidence
 from jianbao.nlp.summary.extracts import Extract
 from jianbao.nlp.summary.ranker import BigramScores
-from jianbao.nlp.summary.selection import USUAL_CHARACTERS, SummaryLength, repeats
+from jianbao.nlp.summary.selection import SummaryLength, repeats
 
 OPENINGS_TRIED = 4
 # An extract pays for this many more characters than it has, which keeps scraps out.
 _CHARACTERS_FOR_A_CUT = 20
 _SHORTEST_SENTENCE, _SHORTEST_PART = 8, 12
 # The opening sets the scene for the rest, which pairs of characters do not show.
-_OPENING = 110
+_OPENING, _OPENING_BONUS = 110, 0.08
 _BROKEN_OFF = 0.25
 # For each pair of the clause with the key figure.
 _FIGURE_BONUS = 0.3
-# For that clause, or after a short lead, a summary may pass the usual length by this much.
-_STRETCH, _SHORT_SUMMARY = 50, 35
-
-
-@dataclass
-class _Style:
-    """How a summary trades what it says against how surely it reads."""
-
-    # How much doubtful marks count against an extract: 0 is not at all.
-    caution: float
-    # Only the first extract may be less likely than this to read well.
-    least_reliability: float
-    # Once the summary is no longer short, an extract needs this.
-    ample_reliability: float
-    # An extract that says this much less for its length than the summary so far is only padding.
-    padding: float
-    # Weights for an extract that ends early, and for one that starts late.
-    cut: float
-    second_half: float
-    # For one that does not follow on, and may name what the summary has left out.
-    skip: float
-    opening_bonus: float
-    most_extracts: int
-
-
-# A length that was asked for is there to be filled. Otherwise a summary would rather be short.
-_FILLED = _Style(0.15, 0.25, 0.25, 0.02, 0.97, 0.85, 1.0, 0.08, 1000)
-_USUAL = _Style(0.7, 0.55, 0.8, 0.15, 0.6, 0.3, 0.0, 0.06, 2)
+# How much doubtful marks count against an extract, and the least that a later one may have.
+_CAUTION, _LEAST_RELIABILITY = 0.15, 0.25
+# An extract that says this much less for its length than the summary so far is only padding.
+_PADDING = 0.02
+# Weights for an extract that ends early, and for one that starts late.
+_CUT, _SECOND_HALF = 0.97, 0.85
 
 
 @dataclass(frozen=True)
@@ -61,14 +39,14 @@ class Essentials:
     figure: range
 
 
-def _form_weight(extract: Extract, style: _Style) -> float:
+def _form_weight(extract: Extract) -> float:
     if len(extract.said) < _SHORTEST_SENTENCE:
         return _BROKEN_OFF * extract.is_whole
     if extract.ends_sentence and not extract.starts_late:
         return 1 if extract.ends_well else _BROKEN_OFF
     if len(extract.said) < _SHORTEST_PART:
         return 0
-    weight = style.second_half if extract.starts_late else style.cut
+    weight = _SECOND_HALF if extract.starts_late else _CUT
     return weight if extract.ends_well else weight * _BROKEN_OFF
 
 
@@ -88,21 +66,17 @@ class ExtractSelector:
         essentials: Essentials,
     ) -> None:
         self._extracts, self._bigrams, self._length = extracts, bigrams, length
-        self._style = style = _USUAL if length.is_usual else _FILLED
         pairs = bigrams.pairs
-        self._values = bigrams.in_summary + style.opening_bonus * (pairs.first < _OPENING)
+        self._values = bigrams.in_summary + _OPENING_BONUS * (pairs.first < _OPENING)
         self._sentences = np.array([extract.sentence for extract in extracts])
         self._sizes = np.array([len(extract.said) for extract in extracts])
         self._starts = pairs.sentence_starts[self._sentences] + [e.skipped for e in extracts]
         self._lasts = self._starts + self._sizes - 1
         placed = zip(extracts, self._starts.tolist(), strict=True)
         reliability = np.array([_reliability(e, start, confidence) for e, start in placed])
-        forms = np.array([_form_weight(extract, style) for extract in extracts])
-        self._form_weight = forms * reliability**style.caution
-        self._is_safe = (forms > _BROKEN_OFF) & (reliability >= style.least_reliability)
-        if length.is_usual:
-            self._is_safe &= np.array([e.ends_sentence and not e.starts_late for e in extracts])
-        self._is_sure = reliability >= style.ample_reliability
+        forms = np.array([_form_weight(extract) for extract in extracts])
+        self._form_weight = forms * reliability**_CAUTION
+        self._is_safe = (forms > _BROKEN_OFF) & (reliability >= _LEAST_RELIABILITY)
         self._leans = np.array([extract.points_back for extract in extracts])
         lead, figure = essentials.lead, essentials.figure
         self._values[pairs.at[figure.start : figure.stop - 1]] += _FIGURE_BONUS * bool(figure)
@@ -144,35 +118,23 @@ class ExtractSelector:
                 total, room = total + gains[best], room - len(extract.said)
                 remaining[self._bigrams.pairs.at[start : start + len(extract.said) - 1]] = 0
                 free &= self._sentences != extract.sentence
-                follows = (self._sentences == extract.sentence + 1) & extract.ends_sentence
-                supported |= follows
-                gains = self._gains(remaining) * np.where(
-                    follows | self._has_figure, 1, self._style.skip
-                )
+                supported |= (self._sentences == extract.sentence + 1) & extract.ends_sentence
+                gains = self._gains(remaining)
             fits = free & (self._sizes <= room)
             if self._length.sentences:
                 scores = (gains + 1000 * supported) * fits * (len(chosen) < self._length.sentences)
             else:
-                least = self._style.padding * total / (self._length.characters - room)
+                least = _PADDING * total / (self._length.characters - room)
                 scores = gains / (self._sizes + _CHARACTERS_FOR_A_CUT)
                 is_wanted = supported & self._is_safe & (gains >= least * self._sizes)
-                is_wanted &= len(chosen) < self._style.most_extracts
-                may_stretch = free & self._length.is_usual & (self._sizes <= room + _STRETCH)
-                is_short = self._length.characters - room < _SHORT_SUMMARY
-                is_wanted &= self._is_sure | is_short
-                scores *= (is_wanted & (fits | (may_stretch & is_short))) | (
-                    self._has_figure & (fits | may_stretch)
-                )
+                scores *= (is_wanted | self._has_figure) & fits
             if scores[best := int(scores.argmax())] <= 0:
                 return total, chosen
 
     def best(self) -> list[Extract]:
         alone = self._gains(self._values)
-        # A lead is better whole than short.
-        room = max(self._length.characters, USUAL_CHARACTERS[1] * self._length.is_usual)
-        fitting = alone * (self._sizes <= room)
-        if not self._length.is_usual:
-            self._has_lead |= self._sentences == self._sentences[0]
+        fitting = alone * (self._sizes <= self._length.characters)
+        self._has_lead |= self._sentences == self._sentences[0]
         choices = [self._has_lead, self._opens_lead]
         if self._length.hard or self._leans[self._opens_lead].all():
             # The lead does not fit, or needs what came before it.
@@ -203,7 +165,9 @@ def compose(
         news = [extract for extract in extracts if not extract.is_lead_in]
         extracts = news if len(news) >= length.sentences else extracts
     else:
-        extracts = [e for extracts in options for e in extracts if not e.is_lead_in]
+        extracts = [
+            e for extracts in options for e in extracts if not (e.is_lead_in or e.is_repetitive)
+        ]
     if not extracts:
         return []
     return ExtractSelector(extracts, bigrams, confidence, length, essentials).best()

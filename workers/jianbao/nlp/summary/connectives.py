@@ -17,13 +17,20 @@ REPORTS = CLAIMS | _words(
     "声明 裁定 判定 认定 决定 确认 反映 预计 估计 希望 建议 补充 解释 明确 告诉记者 报道称 "
     "补充道"
 )
+# Those for which a colon may stand, and those that bring in a plain fact.
+SAYINGS = _words(
+    "表示 指出 强调 认为 说 称 指称 宣称 坦言 直言 写道 表态 重申 透露 说道 "
+    "提到 宣布 显示 表明 指 通报 介绍 报道 报导 披露 证实 警告"
+)
+ANNOUNCEMENTS = _words("宣布 显示 表明 通报 介绍 获悉 了解到 消息 发布 公布 证实 报道 报导")
 # Verbs of a note on where the news came from.
 SOURCE_VERBS = _words("报道 报导 消息 统计 介绍 通报 获悉 了解到 了解 报道称 消息称 报道说")
 MEDIA_ENDINGS = ("社", "报", "台", "网", "媒体", "新闻", "媒")
 
 NEGATIONS = _words(
     "不 未 没 没有 无 无法 非 并非 并未 并不 尚未 未能 不再 不会 不能 不得 不要 不是 不予 从未 "
-    "绝不 决不 毫无 无需 无须 不宜 不准 不许 不可 暂不 暂无 尚无 未曾 难以 勿 不够 不足 不到"
+    "不太 不大 未必 绝不 决不 毫无 无需 无须 不宜 不准 不许 不可 暂不 暂无 尚无 未曾 难以 "
+    "勿 不够 不足 不到"
 )
 # Verbs that undo what follows them.
 REVERSALS = _words(
@@ -40,6 +47,8 @@ WISHES = _words(
     "探讨 研究 商讨 酝酿 准备 有意 想 要求 呼吁 敦促 催促 希望 建议 提议 申请 请求 寻求 力争 "
     "争取 承诺 应 应该 应当 必须 需要"
 )
+# After one of these, the rest of the sentence is a goal or a forecast.
+AIMS = _words("力争 力求 争取 目标是 预计 预测 有望 期待")
 BACKGROUND = _words("此前 早前 先前 之前 此前不久 稍早 稍早前 早些时候")
 # The end of a change: 由…转为….
 CHANGES = _words(
@@ -50,6 +59,8 @@ CHANGES = _words(
 CONDITIONS = _words("如果 假如 倘若 若 如若 一旦 只要 只有 除非 即使 即便 哪怕")
 # A clause with one of these is only half of a statement.
 FIRST_HALVES = CONDITIONS | _words("虽然 虽 尽管 不是 并非 原本 原定 原计划 本来")
+# No cut may part one of these from what it governs.
+GOVERNORS = NEGATIONS | REVERSALS | HEDGES | CONDITIONS | WISHES
 # A later clause with one of these takes back part of an earlier one.
 QUALIFIERS = _words(
     "除非 前提 条件是 如果 只要 除外 否认 不实 辟谣 驳斥 并非 并未 并不 未能 尚未 而是 其实"
@@ -65,10 +76,9 @@ SUBORDINATE_OPENINGS = _words(
     "依据 继 面对 围绕 纵观 因为 因 应 受 相比 鉴于 至于 得益于 依托 凭借 经"
 )
 OPEN_ENDINGS = _words(
-    "时 之际 期间 以来 方面 有一天 来说 来看 而言 的话 同时 是 包括 如下 以及 和 与 为由 为名"
+    "时 之际 期间 以来 方面 有一天 来说 来看 而言 的话 同时 是 包括 如下 以及 和 与 为由 为名 "
+    "一事 为主题"
 )
-# Clauses that explain the one before.
-REASONS = _words("原因是 理由是 目的是")
 # Clauses that only set the scene.
 SCENE_OPENINGS = _words("随着 为了 面对 作为 继 与此同时")
 SCENE_ENDINGS = _words("之际 同时 背景下 帮助下 推动下 带动下 影响")
@@ -81,12 +91,14 @@ ANAPHORS = _words(
     "否则 同样 相反 尽管如此 由此 从而 另 另一 同比 环比 较上 较去年 比上 比去年 我 我们 就此 "
     "就这 在此 在这 以及 包括 其中 此前"
 )
-LEANING = _words("还 又 则 此时")
 # Words before a figure that are part of it.
 APPROXIMATORS = _words("约 大约 近 将近 超 超过 逾 至少 最多 不到 不足 上 数 零下 负")
-# Nouns that say nothing until their content follows.
-SHELL_NOUNS = _words(
-    "计划 通知 协调 任务 决议 草案 法案 发言 讲话 演说 声明 决定 措施 方案 报告 发布会 记者会 "
-    "消息 协议 政策 行动 公告 通告 文件 文章 建议 申请 调查"
-)
+# Adverbs that add to something said before.
+ADDING = _words("也 还 再 则 仍 亦 又 就 仍旧 继续 同样")
+# Verbs that are part of a title, as in 驻北岛国大使.
+POSTINGS = _words("驻 常驻")
+# Openings that hang on the whole event before them, and not on its subject.
+RESULTS = _words("以 从而 造成 导致 致 致使 引发 引起 使 使得 让 标志 标志着 意味 意味着")
+# Those that may follow a name.
+TITLES = _words("总书记 主席 总理 总统 首相 委员长 同志 先生 女士")
 CASUALTIES = _words("死亡 遇难 丧生 身亡 罹难 丧命 死 失踪 失联 伤亡 死伤 被打死 打死 炸死 牺牲")

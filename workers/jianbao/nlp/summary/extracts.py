@@ -1,8 +1,9 @@
 """The pieces that a summary is made of: whole sentences, or whole clauses of one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, combinations, pairwise
+from operator import ne
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ from jianbao.text.marks import balanced, with_closing_stop
 from jianbao.text.scripts import fold
 
 _NOUNS = ("n", "nr", "ns", "nt", "nz", "j")
+_REPEATED_PAIRS = 6
 
 
 class Extract(Struct, frozen=True, dict=True):
@@ -37,10 +39,22 @@ class Extract(Struct, frozen=True, dict=True):
     ends_well: bool = True
     points_back: bool = False
     is_lead_in: bool = False
+    clauses: tuple[Clause, ...] = ()
 
     @cached_property
     def pairs(self) -> set[tuple[str, str]]:
         return set(pairwise(self.said))
+
+    @cached_property
+    def is_repetitive(self) -> bool:
+        """Whether it says one thing twice, as a call that is repeated does."""
+        return len(self.pairs) < len(self.said) / 2 or has_twins(self.clauses)
+
+
+def has_twins(clauses: Iterable[Clause]) -> bool:
+    """Whether one clause, but for a character in eight, is another or the end of another."""
+    long = [c.said[::-1] for c in clauses if len(c.said) > _REPEATED_PAIRS and not c.has_figure]
+    return any(sum(map(ne, a, b)) <= min(len(a), len(b)) // 8 for a, b in combinations(long, 2))
 
 
 def _points_back(clauses: Sequence[Clause]) -> bool:
@@ -67,6 +81,7 @@ def _extract(number: int, sentence: Sentence, clauses: Sequence[Clause], span: r
         # The end of a quotation needs the speaker, who was named where it began.
         points_back=number > 0 and (_points_back(kept) or not balanced(text).startswith(text)),
         is_lead_in=all(c.is_preamble for c in kept) or any(c.is_lead_in for c in kept),
+        clauses=tuple(kept),
     )
 
 
@@ -111,4 +126,4 @@ def forced_extract(
             break
     kept = text[: fitting[-1]]
     mark = "…" if spoken(text) != spoken(kept) else "。"
-    return Extract(number, kept + mark, fold(spoken(kept)))
+    return Extract(number, kept + mark, fold(spoken(kept)), clauses=tuple(clauses))

@@ -7,13 +7,13 @@ only which words.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from jianbao.ml.arrays import Floats, softmax
-from jianbao.ml.model_folder import ModelFolder
-from jianbao.ml.neural.layout import HEADLINE_HEAD, HEADLINE_OUTPUTS
-from jianbao.ml.neural.network import open_network
+from jianbao.ml.neural.layout import HEADLINE_OUTPUTS
+from jianbao.ml.neural.network import Network
 from jianbao.ml.neural.session import open_session
 
 # A story's drafts and its final form have one opening.
@@ -40,10 +40,6 @@ class OpeningScores:
         steps[np.tri(size, dtype=bool)] = -np.inf
         return _log_softmax(np.concatenate([steps, self["last"]], axis=1))
 
-    def separators(self) -> Floats:
-        """The probability of each of SEPARATORS after each atom."""
-        return softmax(self["separator"])
-
 
 def _log_softmax(rows: Floats) -> Floats:
     logs: Floats = np.log(softmax(rows) + 1e-12)
@@ -51,12 +47,10 @@ def _log_softmax(rows: Floats) -> Floats:
 
 
 class HeadlineTagger:
-    """Runs the headline head, on the network of the folder that it was trained with."""
+    """Runs the headline head, on the network that it was trained with."""
 
-    def __init__(self, models: ModelFolder, threads: int) -> None:
-        path = models.path(HEADLINE_HEAD)
-        self._network = open_network(ModelFolder(path.parent), threads)
-        self._head = open_session(path, threads)
+    def __init__(self, network: Network, head: Path, threads: int) -> None:
+        self._network, self._head = network, open_session(head, threads)
         self._remembered = lru_cache(_REMEMBERED)(self._run)
 
     def scores(self, keys: Sequence[str]) -> OpeningScores:

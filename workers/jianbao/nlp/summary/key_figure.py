@@ -15,7 +15,7 @@ _AMOUNT = re.compile(f"百分之{_N}|{_N}[多余]?[万亿]?(?:元|[美欧日港]
 _TOLL_WITHIN, _AMOUNT_WITHIN = 300, 80
 
 
-def _is_toll(clause: Clause) -> bool:
+def is_toll(clause: Clause) -> bool:
     return bool(clause.phrases & CASUALTIES and _PEOPLE.search(clause.said))
 
 
@@ -28,7 +28,7 @@ def key_figure(clauses: Sequence[Sequence[Clause]]) -> range:
     story = [clause for own in clauses for clause in own]
     past = [c for own in clauses for c in dropwhile(lambda c: not c.phrases & BACKGROUND, own)]
     starts = list(accumulate((len(clause.said) for clause in story), initial=0))
-    for has_figure, within in ((_is_toll, _TOLL_WITHIN), (_is_amount, _AMOUNT_WITHIN)):
+    for has_figure, within in ((is_toll, _TOLL_WITHIN), (_is_amount, _AMOUNT_WITHIN)):
         for start, clause in zip(starts, story, strict=False):
             if start >= within:
                 break

@@ -6,20 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from jianbao.base.messages import Sentence
-from jianbao.ml.arrays import Bools, Ints
+from jianbao.ml.arrays import Ints
 from jianbao.ml.neural.layout import OPENING
 from jianbao.nlp.summary import connectives
 from jianbao.nlp.summary.clauses import TIME_TAGS, Clause, Token
 from jianbao.text.atoms import atom_keys, atom_spans, spoken
 
 _ENCLOSED = re.compile(
-    "《[^《》]{1,26}》|[“「『][^“”「」『』，。！？]{1,14}[”」』]|[（(【][^（）()【】]*[）)】]"
+    "《[^《》]+》|[“「『][^“”「」『』，。！？]{1,22}[”」』]|[（(【][^（）()【】]*[）)】]"
 )
 ASIDE = "aside"
 _CURRENCIES = frozenset(
@@ -39,19 +38,6 @@ class Piece(Struct, frozen=True, gc=False):
     clause: int
     atoms: range
     place: int
-
-
-class Paths(NamedTuple):
-    """Where a path through the pieces may start, step, as [from, to], and end."""
-
-    first: Bools
-    step: Bools
-    last: Bools
-
-    def allow(self, path: Sequence[int]) -> bool:
-        return bool(
-            self.first[path[0]] and self.last[path[-1]] and self.step[path[:-1], path[1:]].all()
-        )
 
 
 @dataclass

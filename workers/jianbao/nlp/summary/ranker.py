@@ -12,7 +12,7 @@ import numpy as np
 from jianbao.ml.arrays import Floats, Ints, Keys, occurrences, sigmoid
 from jianbao.ml.hashing import character_pairs, combine, key_of, keys_of
 from jianbao.ml.mlp import MLP, MLPInput, bucketed
-from jianbao.ml.model_folder import ModelFolder
+from jianbao.ml.model_folder import Arrays, ModelFolder
 from jianbao.nlp.collection.terms import term_keys
 from jianbao.nlp.summary.features import StoryFeatures
 from jianbao.nlp.summary.sentence_models import sentence_hmm
@@ -23,6 +23,7 @@ RANKER = "ranker.npz"
 BUCKETS = 1 << 17
 _OPENINGS = (60, 200, 500)
 _CONTEXT_PAIRS = 150
+_NUMBERS = 43
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,6 @@ def pair_rows(features: StoryFeatures, pairs: StoryBigrams) -> MLPInput:
         *(first / size, last / size, np.full(count, np.log(size))),
         *(word == next_word, clause_at[first] == clause_at[following]),
         np.full(count, np.log1p(min(len(features.snapshot), 500))),
-        # A ranker that an earlier release trained reads only the numbers above.
         *(tagged := _tagger_numbers(features, pairs)),
         np.log(tagged[0] + 0.01),
     ]
@@ -188,9 +188,20 @@ def appear_in(pairs: StoryBigrams, texts: Sequence[str]) -> Floats:
     return shares
 
 
+def _migrated(arrays: Arrays) -> Arrays:
+    """A ranker from before the headline tagger gets weights of zero for that one's numbers."""
+    known = len(arrays["mean"])
+    added = [known] * (_NUMBERS - known)
+    filled = {"mean": 0, "spread": 1, "inner": 0}
+    return {
+        **arrays,
+        **{n: np.insert(arrays[n], added, v, axis=0) for n, v in filled.items() if added},
+    }
+
+
 class Ranker:
     def __init__(self, models: ModelFolder) -> None:
-        self._network = MLP(models.load(RANKER))
+        self._network = MLP(_migrated(models.load(RANKER)))
 
     def predict(self, features: StoryFeatures) -> BigramScores:
         pairs = pairs_of(features)

@@ -1,17 +1,18 @@
 """Earlier stories on the same event, among those that retrieval finds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
+from jianbao.ml.events.report import Report
+from jianbao.ml.events.scorer import SAME_EVENT, EventScorer
 from jianbao.nlp.collection.block import Entry
 from jianbao.nlp.collection.terms import Terms, pair_keys
-from jianbao.nlp.summary.features import StoryFeatures, TermCounts
+from jianbao.nlp.summary.features import StoryFeatures
 
 MOST_RELATED = 5
-SAME_EVENT = 0.36
 # Of each story's pairs of words. A recognizer hears two airings a little differently.
 SAME_STORY = 0.6
 _CANDIDATES = 8
@@ -20,11 +21,10 @@ _SET_PHRASE = 4  # pairs that short stories of one genre share anyway
 
 @dataclass(frozen=True)
 class RelatedStory:
-    """An earlier story. `similarity` is the cosine of the two stories' weighted words."""
+    """An earlier story. `score` is the probability that it is about the same event."""
 
     entry: Entry
-    similarity: float
-    is_same_story: bool
+    score: float
 
 
 def _is_same_story(ours: Terms, theirs: Terms) -> bool:
@@ -47,19 +47,20 @@ def most_retrieved(features: StoryFeatures, own_id: str) -> list[Entry]:
     return list(islice(_voted(features, own_id), _CANDIDATES))
 
 
-def earlier_stories(features: StoryFeatures, own_id: str) -> list[RelatedStory]:
-    """The related stories, the most alike first."""
-    snapshot = features.snapshot
-    stories = list(islice((e for e in _voted(features, own_id) if e.kind == "story"), _CANDIDATES))
-    if not stories:
-        return []
-    texts = [np.concatenate(features.bag("words").sequences), *(e.terms["words"] for e in stories)]
-    bag = TermCounts.of(texts)
-    vectors = np.log1p(bag.counts, dtype=float) * snapshot.idf("words", bag.vocabulary)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
-    earlier = [
-        RelatedStory(entry, round(cosine, 3), _is_same_story(texts[0], entry.terms["words"]))
-        for entry, cosine in zip(stories, (vectors[1:] @ vectors[0]).tolist(), strict=True)
-        if cosine >= SAME_EVENT
-    ]
-    return sorted(earlier, key=lambda story: -story.similarity)
+def earlier_stories(features: StoryFeatures, own_id: str) -> list[Entry]:
+    return list(islice((e for e in _voted(features, own_id) if e.kind == "story"), _CANDIDATES))
+
+
+def is_repeat(features: StoryFeatures, channel: str, earlier: Sequence[Entry]) -> bool:
+    """Whether this channel has aired the story. What another has aired is still news here."""
+    aired = (entry.terms["words"] for entry in earlier if entry.channel == channel)
+    return any(_is_same_story(np.concatenate(features.bag("words").sequences), w) for w in aired)
+
+
+def related_stories(
+    report: Report, earlier: Sequence[Entry], scorer: EventScorer
+) -> list[RelatedStory]:
+    """Those on the same event, the surest first."""
+    scored = (RelatedStory(entry, scorer.score(report, entry.report)) for entry in earlier)
+    related = (story for story in scored if story.score >= SAME_EVENT)
+    return sorted(related, key=lambda story: -story.score)[:MOST_RELATED]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 
 from jianbao.base.messages import Sentence
 from jianbao.base.options import Options
@@ -10,52 +11,82 @@ from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.summary.composition import Essentials, compose
 from jianbao.nlp.summary.extracts import Extract, extracts_of, forced_extract
 from jianbao.nlp.summary.features import StoryFeatures
-from jianbao.nlp.summary.headlines import LONGEST, best_headline
-from jianbao.nlp.summary.key_figure import key_figure
+from jianbao.nlp.summary.headlines import best_headline, shortened
+from jianbao.nlp.summary.judge import HEADLINE_JUDGE, SUMMARY_JUDGE, Judge
+from jianbao.nlp.summary.key_figure import is_toll, key_figure
 from jianbao.nlp.summary.ranker import BigramScores, Ranker
 from jianbao.nlp.summary.scorers import SCORERS
 from jianbao.nlp.summary.selection import by_score, distinct, length_for
+from jianbao.nlp.summary.summary_candidates import SummaryCandidates
 from jianbao.text.atoms import spoken
 from jianbao.text.marks import balanced
+
+# What a summary's chance to be publishable is traded against: being thin, and the key figure.
+_THIN_COST, _FIGURE_GAIN, _TOLL_GAIN = 0.55, 0.15, 0.5
 
 
 @dataclass(frozen=True)
 class Summary:
+    """With the chances that an editor would run each untouched, and that the marks read well."""
+
     headline: str
     summary: str
     selected: list[int]
     scores: list[float]
+    headline_chance: float = 0.0
+    summary_chance: float = 0.0
+    marks_chance: float = 1.0
 
 
 class Summarizer:
     def __init__(self, options: Options) -> None:
-        self._ranker = Ranker(ModelFolder(options.models))
+        models = ModelFolder(options.models)
+        self._ranker = Ranker(models)
+        self._headline_judge = Judge(models, HEADLINE_JUDGE)
+        self._summary_judge = Judge(models, SUMMARY_JUDGE)
 
     def summarize(self, features: StoryFeatures, options: Options) -> Summary:
         """Writes a summary by the chosen method, and a headline, which does not depend on it."""
         bigrams = self._ranker.predict(features)
         scorer = SCORERS.get(options.summarizer)
         scores = scorer(features) if scorer else bigrams.of_sentences()
-        headline = best_headline(features, bigrams)
-        chosen = self._extracts(features, bigrams, scores, options, headline.said)
-        chosen.sort(key=lambda extract: extract.sentence)
+        headline = best_headline(features, bigrams, self._headline_judge)
+        choices, length = story_extracts(features), length_for(options, len(bigrams.pairs.said))
+        candidates = SummaryCandidates(features, bigrams, choices, headline)
+        found = candidates.all() if length.is_usual and not scorer else []
+        if not found:
+            filled = self._filled(features, bigrams, scores, options, choices, headline.said)
+            found = [tuple(sorted(filled, key=lambda extract: extract.sentence))]
+        verdicts = self._summary_judge([*map(candidates.evidence, found)])
+
+        def worth(at: int) -> float:
+            has_toll = any(is_toll(clause) for extract in found[at] for clause in extract.clauses)
+            gain = _TOLL_GAIN if has_toll else _FIGURE_GAIN
+            gain *= candidates.holds(found[at], candidates.figure)
+            return verdicts[at].worth + gain - _THIN_COST * verdicts[at].thin
+
+        best = max(range(len(found)), key=worth)
         return Summary(
-            balanced(headline.text),
-            _joined(chosen),
-            [extract.sentence for extract in chosen],
+            headline.text,
+            joined(found[best]),
+            [extract.sentence for extract in found[best]],
             [round(score, 4) for score in scores.tolist()],
+            headline.chance,
+            verdicts[best].publishable,
+            prod(map(candidates.reliability, found[best])),
         )
 
-    def _extracts(
+    def _filled(
         self,
         features: StoryFeatures,
         bigrams: BigramScores,
         scores: Floats,
         options: Options,
+        choices: Sequence[Sequence[Extract]],
         lead: range,
-    ) -> list[Extract]:
+    ) -> Sequence[Extract]:
+        """The extracts that fill a length which was asked for, or that another method chooses."""
         sentences, clauses = features.sentences, features.clauses
-        choices = [list(extracts_of(n, s, clauses[n])) for n, s in enumerate(sentences)]
         length = length_for(options, len(bigrams.pairs.said))
         if length.everything:
             return distinct([whole for whole, *_ in choices])
@@ -76,7 +107,11 @@ class Summarizer:
         return [shortest]
 
 
-def _joined(extracts: Sequence[Extract]) -> str:
+def story_extracts(features: StoryFeatures) -> list[list[Extract]]:
+    return [[*extracts_of(n, s, features.clauses[n])] for n, s in enumerate(features.sentences)]
+
+
+def joined(extracts: Sequence[Extract]) -> str:
     """A quotation may run on into the next sentence, and is closed wherever text is left out."""
     runs: list[str] = []
     for last, extract in zip([None, *extracts], extracts, strict=False):
@@ -91,5 +126,5 @@ def fallback_summary(sentences: Sequence[Sentence], options: Options) -> Summary
     if options.max_chars and len(spoken(summary)) > options.max_chars:
         summary = spoken(summary)[: options.max_chars] + "…"
     return Summary(
-        spoken(sentences[0].text)[:LONGEST], balanced(summary), [0], [0.0] * len(sentences)
+        shortened(sentences[0].text.rstrip("。")), balanced(summary), [0], [0.0] * len(sentences)
     )
