@@ -22,10 +22,17 @@ def spoken(tmp_path_factory):
         skip_or_fail(error)
 
 
+@pytest.fixture(scope="session")
+def short(tmp_path_factory, spoken):
+    """A WAV file of one sentence, with a second of silence on each side, and its span."""
+    path = tmp_path_factory.mktemp("sound") / "short.wav"
+    return path, broadcast.speak(SPEECH[4:5], path)[0]
+
+
 @pytest.fixture
 def convert(spoken, tmp_path):
-    def converted(name, *flags):
-        subprocess.run(broadcast.ffmpeg("-i", spoken[0], *flags, tmp_path / name), check=True)
+    def converted(name, *flags, source=spoken[0]):
+        subprocess.run(broadcast.ffmpeg("-i", source, *flags, tmp_path / name), check=True)
         return tmp_path / name
 
     return converted

@@ -13,6 +13,7 @@ from jianbao.base.times import unix_time
 from jianbao.sources.audio.audio_input import AudioInput
 from jianbao.sources.audio.backlog import Backlog, Waiting
 from jianbao.sources.audio.cutting import Utterance
+from jianbao.sources.audio.playlists import Address, Stream
 from jianbao.sources.audio.settings import AudioSettings, channel_of_address, shown_address
 from tests.runtime.kafka.site import until
 from tests.sources.audio.conftest import transcription
@@ -30,8 +31,8 @@ def listening(address, recognizer, **settings):
     figures, segments = Figures(), []
     settings = AudioSettings(recognizer=recognizer.base, stall_seconds=3, **settings)
     with AudioInput(settings, tuple, figures) as audio:
-        source = audio.open(address, "radio", is_live=True)
-        threading.Thread(target=segments.extend, args=(source.segments,), daemon=True).start()
+        audio.streams.add(Stream("radio", (Address(address),)), is_named=True)
+        threading.Thread(target=segments.extend, args=(audio.streams,), daemon=True).start()
         yield segments, figures
 
 
@@ -74,8 +75,13 @@ def test_a_stream_that_stalls_closes_its_story_and_comes_back_on_time(
     assert PASSWORD not in caplog.text + repr(segments)
 
 
-def test_audio_waits_while_the_recognizer_is_down(recognizer, spoken, tmp_path):
-    recognizer.answer = lambda request: openai_error(503, "Loading the model")
+@pytest.mark.parametrize(
+    ("status", "cause"), [(503, "Loading the model"), (400, "Model 'whisper-1' not found")]
+)
+def test_audio_waits_while_the_recognizer_is_down_or_wrongly_set(
+    recognizer, spoken, tmp_path, caplog, status, cause
+):
+    recognizer.answer = lambda request: openai_error(status, cause)
     address = f"tcp://{services.HOST}:{services.free_port()}"
     command = broadcast.ffmpeg(
         "-readrate", 10, "-i", spoken[0], "-f", "mpegts", f"{address}?listen"
@@ -90,7 +96,8 @@ def test_audio_waits_while_the_recognizer_is_down(recognizer, spoken, tmp_path):
         until(lambda: segments and segments[-1].boundary)
     assert [segment.seq for segment in segments] == list(range(len(segments)))
     assert segments[-2].end == pytest.approx(spoken[1][-1][1], abs=0.5)
-    assert figures["audio_skipped_seconds_total"] == 0
+    assert figures["audio_skipped_seconds_total"] == figures["audio_unheard_seconds_total"] == 0
+    assert cause in caplog.text
 
 
 def test_a_backlog_skips_its_oldest_past_the_bound_and_outlasts_a_restart(tmp_path, caplog):

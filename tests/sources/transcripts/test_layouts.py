@@ -126,6 +126,19 @@ def test_a_silent_recording_is_no_error(read, reply):
     assert said(read(dumps(reply))) == ""
 
 
+@pytest.mark.parametrize("place", ["inlineResult.transcript", "transcript"])
+def test_googles_inline_batch_gives_each_file_in_turn(read, place):
+    (result,) = samples.REPLIES["Google"]
+    for step in reversed(place.split(".")):
+        result = {step: result}
+    files = {"gs://desk/a.wav": result, "gs://desk/b.wav": result}
+    segments = read(dumps({"name": "operations/1", "done": True, "response": {"results": files}}))
+    assert said(segments) == SPEECH * 2 and segments[len(segments) // 2 - 1].boundary == "story"
+    files["gs://desk/c.wav"] = {"error": {"code": 5, "message": "No such object"}}
+    with pytest.raises(InputError, match="No such object"):
+        read(dumps({"response": {"results": files}}))
+
+
 def test_googles_last_result_gives_speakers_and_no_speech(read):
     (reply,) = samples.REPLIES["Google"]
     words = [

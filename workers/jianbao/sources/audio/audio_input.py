@@ -1,182 +1,104 @@
-"""Opens recordings and live streams as sources. They share one recognizer."""
+"""Opens recordings, lists and live streams as sources. They share one recognizer."""
 
 import logging
-import secrets
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cached_property
-from hashlib import blake2b, file_digest
 from math import inf
 from pathlib import Path
-from threading import Thread
 
-from jianbao.base.digests import digest_of
-from jianbao.base.errors import InputError, Outage, ServiceError
-from jianbao.base.messages import Segment
+from jianbao.base.errors import InputError, Outage
+from jianbao.base.messages import Segment, checked
 from jianbao.base.meter import Meter
-from jianbao.base.times import clock
-from jianbao.sources.audio import RATE
-from jianbao.sources.audio.backlog import Backlog
-from jianbao.sources.audio.capture import Capture
-from jianbao.sources.audio.cutting import Cutter, Utterance
+from jianbao.sources.audio import playlists
 from jianbao.sources.audio.decoding import Track
-from jianbao.sources.audio.recognizer import Hints, Transcriber
-from jianbao.sources.audio.recording import Recorder, Recordings
-from jianbao.sources.audio.settings import AudioSettings, is_address, shown_address
+from jianbao.sources.audio.hearing import Hearing
+from jianbao.sources.audio.opening import Opened, open_address
+from jianbao.sources.audio.playlists import Address, Stream
+from jianbao.sources.audio.recognizer import Hints
+from jianbao.sources.audio.settings import AudioSettings, channel_of_address, is_address, run_of
+from jianbao.sources.audio.streams import Streams
 from jianbao.sources.source import Source
+from jianbao.sources.transcripts import channel_of
 
 _log = logging.getLogger(__name__)
 
-# A file gives up on a recognizer's server after this many tries. A stream never does.
-_FILE_TRIES, _LONGEST_WAIT, _REPORT_TRIES = 7, 20, 15
-_HOLE_SECONDS = 3600
-# So many refusals in a row are not about the audio.
-_MOST_REFUSALS = 3
+
+def _raise(error: InputError) -> None:
+    raise error
 
 
 class AudioInput(ExitStack):
-    """Leaving it stops the streams."""
+    """Leaving it stops the streams. What is wrong with one of them goes to `on_error`."""
 
-    def __init__(self, settings: AudioSettings, hints: Hints, meter: Meter) -> None:
+    def __init__(
+        self,
+        settings: AudioSettings,
+        hints: Hints,
+        meter: Meter,
+        on_error: Callable[[InputError], None] = _raise,
+    ) -> None:
         super().__init__()
-        self._settings, self._hints, self._meter = settings, hints, meter
-        self._recordings = None
-        if settings.record:
-            self._recordings = Recordings(settings.record, settings.record_days)
-            self._recordings.require_writable()
+        self._settings, self._meter, self._on_error = settings, meter, on_error
+        self._hearing, self.has_streams = Hearing(settings, hints, meter), False
 
     @cached_property
-    def _transcriber(self) -> Transcriber:
-        from jianbao.sources.audio.server import Server
-        from jianbao.sources.audio.whisper import Whisper
-
-        given, name = self._settings, self._settings.recognizer
-        recognizer = (
-            Server(name, given.recognizer_model, given.recognizer_key)
-            if is_address(name)
-            else Whisper(name, given.recognizer_threads)
-        )
-        return Transcriber(recognizer, given.script, self._hints)
-
-    def open(
-        self, name: str, channel: str, track: int | None = None, is_live: bool = False
-    ) -> Source:
-        """An address is live, unless it turns out to have a length."""
-        settings = replace(self._settings, track=track or self._settings.track)
-        shown, opened = shown_address(name) if is_address(name) else name, None
-        if is_address(name):
-            _ = self._transcriber  # it may take minutes to fetch, and nothing would be read
-        try:
-            opened = None if is_live else Track(name, settings.track, settings.stall_seconds)
-        except Outage as outage:
-            _log.debug("%s", outage)
-        if opened and (opened.seconds or not is_address(name)):
-            source = Source(shown, channel, (), is_live=False, seconds=opened.seconds or inf)
-            source.segments = self._recording(opened, _run_of(name), channel)
-            return source
-        folder = settings.backlog or self.enter_context(
+    def streams(self) -> Streams:
+        _ = self._hearing.transcriber  # it may take minutes to fetch, and nothing would be read
+        folder = self._settings.backlog or self.enter_context(
             tempfile.TemporaryDirectory(prefix="jianbao-", ignore_cleanup_errors=True)
         )
-        backlog = Backlog(
-            Path(folder, digest_of(channel)), channel, 60 * settings.backlog_minutes, self._meter
-        )
-        capture = Capture(name, channel, settings, backlog, self._recordings, self._meter)
-        self.callback(self._stop, capture, backlog, channel)
-        Thread(target=capture.run, args=(opened,), name="capture", daemon=True).start()
-        return Source(shown, channel, self._stream(backlog, channel), is_live=True)
+        streams = Streams(self._settings, self._hearing, Path(folder), self._meter, self._on_error)
+        self.callback(streams.close)
+        self.has_streams = True
+        return streams
 
-    def _stop(self, capture: Capture, backlog: Backlog, channel: str) -> None:
-        capture.stop()
-        if backlog.seconds and not self._settings.backlog:
-            _log.warning(
-                "%s: %.0f s of speech were not yet recognized; --backlog keeps them",
-                channel,
-                backlog.seconds,
-            )
+    def sources(self, name: str, channel: str | None) -> Iterator[Source]:
+        """The recordings that a name stands for. All else that it names joins `streams`."""
+        own = channel_of_address(name) if is_address(name) else channel_of(name)
+        own = checked(Segment(channel or own, "")).channel
+        try:
+            listed = None if is_address(name) else playlists.read_list(Path(name))
+            listed = listed and [*playlists.chosen(listed, channel, name)]
+            opened = self._opened(name) if is_address(name) else None
+        except InputError as error:
+            yield Source(own, own, _failing(error), is_live=False)
+            return
+        if isinstance(opened, Track) and not opened.is_live:
+            yield self._source(opened, name, own)
+        elif is_address(name):
+            self.streams.add(Stream(own, (Address(name),)), bool(channel), opened=opened)
+        elif not listed:
+            yield self.open(name, own)
+        for stream in listed or ():
+            called = channel or stream.channel or own
+            yield from (self.open(a.url, called) for a in stream.addresses if not is_address(a.url))
+            if addresses := tuple(each for each in stream.addresses if is_address(each.url)):
+                self.streams.add(Stream(called, addresses), bool(channel or stream.channel))
 
-    def _recording(self, track: Track, run: str, channel: str) -> Iterator[Segment]:
-        meta, is_heard, refusals = (
-            {"recording": track.name.rpartition("/")[2].encode(errors="replace").decode()},
-            False,
-            list[str](),
-        )
-        in_a_row = 0
-        for utterance in self._utterances(track, run, channel):
-            try:
-                segment, in_a_row = self._recognized(utterance, channel, _FILE_TRIES), 0
-            except InputError as error:
-                refusals.append(f"{track.name}: at {clock(utterance.time_in_run(0))}, {error}")
-                if (in_a_row := in_a_row + 1) == _MOST_REFUSALS:
-                    break
-                continue
-            segment.run, segment.meta, is_heard = run, meta, is_heard or bool(segment.text)
-            yield segment
-        if refusals:
-            raise InputError(refusals[0])
-        if (at := track.damage) is not None:
-            raise InputError(
-                f"{track.name}: it is damaged or cut short at {clock(at)}; the rest was read"
-            )
-        if not is_heard:
-            raise InputError(
-                f"{track.name}: no speech was heard in {track.position / RATE:.0f} s; "
-                "check the file, and --track"
-            )
+    def open(self, name: str, channel: str) -> Source:
+        """A file, or standard input. One that cannot be opened raises when it is read."""
+        try:
+            return self._source(Track(name, self._settings.track, 0), name, channel)
+        except InputError as error:
+            return Source(name, channel, _failing(error), is_live=False)
 
-    def _utterances(self, track: Track, run: str, channel: str) -> Iterator[Utterance]:
-        cutter = Cutter()
-        recorder = self._recordings and Recorder(self._recordings, channel, run)
-        with track, ExitStack() as closing:
-            if recorder:
-                closing.callback(recorder.close)
-            for samples in track.samples(_HOLE_SECONDS):
-                if samples is not None:
-                    if recorder:
-                        recorder.write(samples)
-                    yield from cutter.feed(samples)
-        yield from cutter.flush()
+    def _opened(self, url: str) -> Opened | None:
+        """What is at an address, or None if that is not known yet."""
+        _ = self._hearing.transcriber
+        try:
+            return open_address(Address(url), url, self._settings)
+        except Outage as outage:
+            _log.debug("%s", outage)
+            return None
 
-    def _stream(self, backlog: Backlog, channel: str) -> Iterator[Segment]:
-        due: tuple[str, int] | None = None
-        while True:
-            waiting = backlog.take()
-            if due and due != (waiting.run, waiting.seq):
-                yield Segment(channel, "", run=due[0], boundary="story")
-            due, segment = (waiting.run, waiting.seq + 1), Segment(channel, "", boundary="story")
-            try:
-                if waiting.utterance:
-                    segment = self._recognized(waiting.utterance, channel, inf)
-            except InputError as error:
-                backlog.skip(waiting.utterance.seconds if waiting.utterance else 0, str(error))
-            segment.run, segment.seq = waiting.run, waiting.seq
-            if segment.start is not None:
-                aired = datetime.fromtimestamp(waiting.zero + segment.start, UTC)
-                segment.time = aired.astimezone().isoformat(timespec="milliseconds")
-            yield segment
-            backlog.done()
-
-    def _recognized(self, utterance: Utterance, channel: str, most_tries: float) -> Segment:
-        tries = 0
-        while True:
-            try:
-                return self._transcriber.segment(utterance, channel)
-            except ServiceError as error:
-                tries += 1
-                if tries >= most_tries or (most_tries < inf and not isinstance(error, Outage)):
-                    raise
-                if tries % _REPORT_TRIES == 1:
-                    _log.warning("%s is waiting: %s", channel, error)
-                time.sleep(min(0.25 * 2 ** min(tries, 10), _LONGEST_WAIT))
+    def _source(self, track: Track, name: str, channel: str) -> Source:
+        segments = self._hearing.recording(track, run_of(name), channel, waits=False)
+        return Source(track.name, channel, segments, is_live=False, seconds=track.seconds or inf)
 
 
-def _run_of(name: str) -> str:
-    """The same for the same file, so that an archive stores its stories once."""
-    path = Path(name)
-    if is_address(name) or not path.is_file():
-        return f"audio-{secrets.token_hex(8)}"
-    with path.open("rb") as file:
-        return f"audio-{file_digest(file, lambda: blake2b(digest_size=8)).hexdigest()}"
+def _failing(error: InputError) -> Iterator[Segment]:
+    """Raises once it is read, as a transcript that cannot be opened does."""
+    yield from ()
+    raise error

@@ -69,7 +69,7 @@ class Backlog:
                 oldest, seconds = self._files.popleft()
                 oldest.unlink(missing_ok=True)
                 skipped += seconds
-            self._changed.notify()
+            self._changed.notify_all()
         self.skip(skipped, "its backlog is full")
 
     def skip(self, seconds: float, why: str) -> None:
@@ -94,7 +94,13 @@ class Backlog:
             if self._taken:
                 self._taken[0].unlink(missing_ok=True)
             self._taken = None
+            self._changed.notify_all()
         self._report(0)
+
+    def join(self) -> None:
+        """Waits until all is done."""
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._files or self._taken))
 
     def _report(self, skipped: float) -> None:
         self._meter("audio_backlog_seconds", self.seconds, (self._channel,))

@@ -5,27 +5,49 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
+from typing import NamedTuple
 
 from jianbao.base.errors import InputError, Outage
 from jianbao.base.meter import Meter
+from jianbao.base.retry import Retry
 from jianbao.sources.audio import RATE
 from jianbao.sources.audio.backlog import Backlog, Waiting
 from jianbao.sources.audio.cutting import Cutter, Utterance
-from jianbao.sources.audio.decoding import Overlap, Samples, Track
+from jianbao.sources.audio.decoding import Overlap, Track
+from jianbao.sources.audio.mixing import Samples
+from jianbao.sources.audio.opening import Opened, open_address
+from jianbao.sources.audio.playlists import Address, Stream, chosen
 from jianbao.sources.audio.recording import Recorder, Recordings
-from jianbao.sources.audio.settings import AudioSettings
+from jianbao.sources.audio.settings import AudioSettings, shown_address
 
 _log = logging.getLogger(__name__)
 
-_FIRST_WAIT, _LONGEST_WAIT, _REPORT_SECONDS = 0.5, 15, 300
+_LONGEST_WAIT = 15
 # A hole up to this long is filled with silence. A longer one is a gap.
 _HOLE_SECONDS = 1
 # A server begins with a burst of what it has buffered. Only its end shows what is on air now.
 _BURST_SECONDS = 2
 _CLOCK_SECONDS = 60
+_DEEPEST_LIST = 3
+
+
+class Listening(NamedTuple):
+    """What to listen to, and who takes a recording or a list's channel, if that is what is there.
+
+    One that `is_named` picks its own channel from a list. One that `is_listed`, in the channels
+    file, never ends. `home` is the address that the user gave.
+    """
+
+    stream: Stream
+    home: str
+    is_named: bool
+    is_listed: bool
+    on_recording: Callable[[Track], None]
+    on_channel: Callable[[Stream], None]
 
 
 class _Run:
@@ -76,19 +98,21 @@ class Capture:
 
     def __init__(
         self,
-        address: str,
-        channel: str,
+        listening: Listening,
         settings: AudioSettings,
         backlog: Backlog,
         recordings: Recordings | None,
         meter: Meter,
     ) -> None:
-        self._address, self._channel, self._settings = address, channel, settings
+        self._listening, self._channel = listening, listening.stream.channel
+        self._settings = replace(settings, track=listening.stream.track or settings.track)
         self._backlog, self._recordings, self._meter = backlog, recordings, meter
         self._overlap, self._lock = Overlap(), threading.Lock()
         self._run: _Run | None = None
         self._lost_at: float | None = None
         self._is_stopped = self._was_live = False
+        self._hears_recordings, self._heard, self._gaps = True, set[str](), 0
+        self._given: Opened | None = None
         for name in (
             "stream_up",
             "stream_gaps_total",
@@ -100,30 +124,67 @@ class Capture:
     def _report(self, name: str, amount: float) -> None:
         self._meter(name, amount, (self._channel,))
 
-    def run(self, track: Track | None) -> None:
-        """Goes on from an open track, or opens one."""
-        wait, reported = _FIRST_WAIT, None
-        while not self._is_stopped:
-            cause = "it has ended"
+    def run(self, opened: Opened | None) -> list[InputError]:
+        """Listens until it is stopped, or no address can be live. Returns what was wrong."""
+        retry, self._given = Retry(self._channel, longest=_LONGEST_WAIT), opened
+
+        def listen() -> list[InputError]:
+            gaps, failures = self._gaps, list(self._play(self._listening.stream.addresses, 0))
+            if self._gaps > gaps:
+                retry.succeed()
+            lasting = [failure for failure in failures if isinstance(failure, InputError)]
+            if self._is_stopped:
+                return []
+            if not (self._was_live or self._listening.is_listed or len(lasting) < len(failures)):
+                return lasting
+            self._hears_recordings &= bool(failures)
+            raise Outage(f"the stream is down ({failures[-1] if failures else 'it has ended'})")
+
+        return retry.call(listen)
+
+    def _play(self, addresses: Iterable[Address], depth: int) -> Iterator[InputError | Outage]:
+        """Plays each address in turn for as long as it can, and gives the failures."""
+        for address in addresses:
+            if self._is_stopped:
+                return
             try:
-                with track or Track(
-                    self._address, self._settings.track, self._settings.stall_seconds
-                ) as opened:
-                    self._was_live |= opened.seconds is None
-                    # A stream that has stopped may leave all that it sent as a recording.
-                    if opened.seconds is None or not self._was_live:
-                        self._listen(opened.samples(_HOLE_SECONDS, self._overlap))
-            except (Outage, InputError) as error:
-                cause = str(error)
-            if self._end_run():
-                wait, reported = _FIRST_WAIT, None
-            if not self._is_stopped and (
-                reported is None or time.monotonic() - reported > _REPORT_SECONDS
-            ):
-                _log.warning("%s: the stream is down (%s); trying again", self._channel, cause)
-                reported = time.monotonic()
-            time.sleep(wait)
-            track, wait = None, min(2 * wait, _LONGEST_WAIT)
+                given, self._given = self._given, None
+                opened = given or open_address(address, self._listening.home, self._settings)
+                if isinstance(opened, Track):
+                    self._hear(opened, address.url)
+                else:
+                    yield from self._follow(opened, address, depth)
+            except (InputError, Outage) as error:
+                yield error
+            self._end_run()
+
+    def _follow(
+        self, streams: list[Stream], address: Address, depth: int
+    ) -> Iterator[InputError | Outage]:
+        name, listening = shown_address(address.url), self._listening
+        if depth == _DEEPEST_LIST:
+            raise InputError(f"{name}: its lists name each other, and no stream")
+        for stream in chosen(streams, self._channel if listening.is_named else None, name):
+            addresses = tuple(
+                Address(url, (*address.headers, *headers)) for url, headers in stream.addresses
+            )
+            if listening.is_named or len(streams) == 1:
+                yield from self._play(addresses, depth + 1)
+            else:
+                try:
+                    listening.on_channel(stream._replace(addresses=addresses))
+                except InputError as error:
+                    yield error
+
+    def _hear(self, track: Track, url: str) -> None:
+        with track:
+            if track.is_live:
+                # A stream that has stopped may leave all that it sent as a recording.
+                self._was_live, self._hears_recordings = True, False
+                self._listen(track.samples(_HOLE_SECONDS, self._overlap))
+            elif self._hears_recordings and url not in self._heard:
+                self._heard.add(url)
+                self._listening.on_recording(track)
 
     def stop(self) -> None:
         """Puts what has been heard in the backlog. The thread itself may be stuck in a read."""
@@ -153,13 +214,12 @@ class Capture:
         self._report("stream_up", 1)
         return _Run(self._channel, self._backlog, self._recordings)
 
-    def _end_run(self) -> bool:
+    def _end_run(self) -> None:
         with self._lock:
             run, self._run = self._run, None
             if run:
                 run.end()
-                self._lost_at = run.reached
+                self._lost_at, self._gaps = run.reached, self._gaps + 1
                 self._report("stream_up", 0)
                 self._report("stream_gaps_total", 1)
                 self._report("stream_silence_seconds", 0)
-        return run is not None

@@ -9,7 +9,7 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -17,7 +17,8 @@ import numpy as np
 from jianbao.base.digests import digest_of
 from jianbao.base.errors import InputError
 from jianbao.sources.audio import RATE
-from jianbao.sources.audio.decoding import Samples, Track
+from jianbao.sources.audio.decoding import Track
+from jianbao.sources.audio.mixing import Samples
 
 _log = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ class Recordings:
         self._pruned = now
         for run in self._folder.glob("*/*"):
             with suppress(OSError):
-                for path in sorted(run.glob(f"{'[0-9]' * 6}.opus")):
+                for path in sorted(run.glob(f"{'[0-9]' * 6}.opus*")):
                     if now - path.stat().st_mtime < self._days * 86_400:
                         break
                     path.unlink()
@@ -91,12 +92,22 @@ class Recordings:
 
 
 class Recorder:
-    """Writes one run. What it has written can be played at once, and a full disk stops no story."""
+    """Writes one run. What it has written can be played at once, and a full disk stops no story.
+
+    A minute that an earlier pass kept is replaced only by a whole one.
+    """
 
     def __init__(self, recordings: Recordings, channel: str, run: str) -> None:
         self._recordings, self._channel, self._run = recordings, channel, run
         self._position, self._has_failed = 0, False
         self._file: Any = None
+        self._replacement: Path | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self.close(is_whole=error is None)
 
     def write(self, samples: Samples) -> None:
         while len(samples):
@@ -112,21 +123,29 @@ class Recorder:
                 if not self._has_failed:
                     _log.error("%s is not being recorded: %s", self._channel, error.strerror)
                 self._has_failed = True
-                self.close()
+                self.close(is_whole=False)
 
     def _begin(self, minute: int) -> None:
         self.close()
         self._recordings.prune()
         path = self._recordings.path(self._channel, self._run, minute)
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():
+            self._replacement = path = path.with_suffix(".opus-new")
         paging = {"page_duration": "500000", "flush_packets": "1"}
         self._file = av.open(f"file:{path.absolute()}", "w", "opus", container_options=paging)
         quick = {"compression_level": "3", "vbr": "constrained"}
         self._file.add_stream("libopus", RATE, quick, layout="mono", bit_rate=_KEPT_BITS)
 
-    def close(self) -> None:
+    def close(self, is_whole: bool = True) -> None:
         file, self._file = self._file, None
+        new, self._replacement = self._replacement, None
         with suppress(av.FFmpegError, OSError):
             if file:
                 with file:
                     file.mux(file.streams[0].encode(None))
+            if new and is_whole:
+                new.replace(new.with_suffix(".opus"))
+        with suppress(OSError):
+            if new:
+                new.unlink()

@@ -1,20 +1,25 @@
 """Recognizes speech on a server that has OpenAI's /v1/audio/transcriptions."""
 
 import io
+import logging
+import re
 import time
 import wave
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable
+from random import Random
 
 import httpx
 import msgspec
 
 from jianbao.base import http
-from jianbao.base.errors import InputError, Outage, ServiceError
+from jianbao.base.errors import Outage, ServiceError
 from jianbao.sources.audio import RATE
 from jianbao.sources.audio.cutting import Utterance
-from jianbao.sources.audio.recognizer import Heard
-from jianbao.text.alignment import word_spans
+from jianbao.sources.audio.prompting import Prompter
+from jianbao.sources.audio.recognizer import Heard, aligned
+from jianbao.sources.audio.whisper_times import repaired
+
+_log = logging.getLogger(__name__)
 
 _SECONDS = 300
 # The richest reply first. A model that refuses one is asked for the next, from then on.
@@ -24,6 +29,8 @@ _FORMS: list[dict[str, str | list[str]]] = [
     {"response_format": "json"},
 ]
 _REFUSALS = ("response_format", "verbose_json", "timestamp", "granularit")
+# What servers leave in of Qwen3-ASR's and SenseVoice's output.
+_TAG = re.compile(r"(?:language [A-Za-z, ]{1,40})?</?asr_text>|^language None$|<\|[^<>|]*\|>")
 
 
 class _Word(msgspec.Struct):
@@ -49,7 +56,9 @@ class _Reply(msgspec.Struct):
 class Server:
     """An utterance is under 1 MB, far from OpenAI's limit of 25."""
 
-    def __init__(self, base: str, model: str, key: str | None) -> None:
+    def __init__(
+        self, base: str, model: str, key: str | None, prompter: Callable[[bool], Prompter]
+    ) -> None:
         url = http.checked_url(base, "the recognizer")
         self._url = url.copy_with(path=url.path.rstrip("/") + "/audio/transcriptions")
         self._name, self._model = f"the recognizer at {http.host_of(base)}", model
@@ -58,15 +67,26 @@ class Server:
             [key, *http.secrets_in(base)],
         )
         self._form, self._resumes = 0, 0.0
+        self._is_whisper = "whisper" in model.lower()
+        self._prompter = prompter(self._is_whisper)
+        # Sound that it has taken. Until there is some, a second of faint hiss.
+        hiss = Random(0).choices(range(64), k=RATE)
+        self._good_sound = b"".join(sample.to_bytes(2, "little") for sample in hiss)
 
-    def recognize(self, utterance: Utterance, prompt: str) -> list[Heard]:
-        response = self._ask(utterance, prompt)
+    def recognize(self, utterance: Utterance) -> list[Heard]:
+        heard = self._prompter.heard(utterance, self._heard)
+        return repaired(utterance, heard) if self._is_whisper else heard
+
+    def _heard(self, utterance: Utterance, prompt: str) -> list[Heard]:
+        response = self._ask(utterance.sound, prompt)
         cause = "" if response.is_success else http.cause_of(response, *self._secrets)
-        if http.is_passing(response):
-            self._resumes = time.monotonic() + (http.retry_after(response) or 0)
-            raise Outage(f"{self._name} answers {cause}")
-        if response.status_code in (400, 413, 422):
-            raise InputError(f"{self._name} refused some audio ({cause})")
+        # These may be about this sound, or about a setting. Other sound shows which.
+        if (
+            response.status_code in (400, 413, 422)
+            and self._ask(self._good_sound, prompt).is_success
+        ):
+            _log.warning("%s refused some audio (%s)", self._name, cause)
+            return []
         if not response.is_success:
             raise ServiceError(
                 f"{self._name} answers {cause}; check that the URL ends in /v1, "
@@ -80,15 +100,21 @@ class Server:
         phrases = reply.segments or []
         words = reply.words or [word for phrase in phrases for word in phrase.words or ()]
         timed = words or [_Word(phrase.text, phrase.start, phrase.end) for phrase in phrases]
-        return _aligned(" ".join(reply.text.split()), timed, utterance.seconds)
+        heard = [
+            Heard(_TAG.sub("", word.word), word.start, word.end, word.probability)
+            for word in timed
+            if word.start is not None and word.end is not None
+        ]
+        self._good_sound = utterance.sound
+        return aligned(" ".join(_TAG.sub("", reply.text).split()), heard, utterance)
 
-    def _ask(self, utterance: Utterance, prompt: str) -> httpx.Response:
+    def _ask(self, samples: bytes, prompt: str) -> httpx.Response:
         file = io.BytesIO()
         with wave.open(file, "wb") as sound:
             sound.setparams((1, 2, RATE, 0, "NONE", ""))
-            sound.writeframes(utterance.sound)
+            sound.writeframes(samples)
         files = {"file": ("speech.wav", file.getvalue(), "audio/wav")}
-        fields = {"model": self._model, "language": "zh", "prompt": prompt}
+        fields = {"model": self._model, "language": "zh"} | ({"prompt": prompt} if prompt else {})
         while True:
             time.sleep(max(self._resumes - time.monotonic(), 0))
             form = self._form
@@ -98,20 +124,10 @@ class Server:
                 cause = http.cause_of(error, *self._secrets)
                 raise Outage(f"{self._name} does not answer ({cause})") from None
             is_refused = response.status_code in (400, 422, 501) and form + 1 < len(_FORMS)
-            if not (is_refused and any(word in response.text for word in _REFUSALS)):
+            if is_refused and any(word in response.text for word in _REFUSALS):
+                self._form = form + 1
+            elif http.is_passing(response):
+                self._resumes = time.monotonic() + (http.retry_after(response) or 0)
+                raise Outage(f"{self._name} answers {http.cause_of(response, *self._secrets)}")
+            else:
                 return response
-            self._form = form + 1
-
-
-def _aligned(text: str, words: Sequence[_Word], seconds: float) -> list[Heard]:
-    """Cuts the text where its timed words begin. The text decides: words lack marks, or more."""
-    spans = word_spans(text, (word.word for word in words))
-    found = [
-        (span[0], Heard("", word.start, word.end, word.probability))
-        for word, span in zip(words, spans, strict=True)
-        if span and word.start is not None and word.end is not None
-    ]
-    if not found:
-        return [Heard(text, 0, seconds)]
-    cuts = pairwise([0, *(at for at, _ in found[1:]), len(text)])
-    return [heard._replace(text=text[a:b]) for (_, heard), (a, b) in zip(found, cuts, strict=True)]

@@ -1,47 +1,42 @@
 """Recognizes speech in this process, with faster-whisper."""
 
 import ctypes
-import os
+import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.utils import _MODELS, download_model
-from huggingface_hub import snapshot_download
+from faster_whisper.utils import _MODELS
 
 from jianbao.base.errors import ModelError
 from jianbao.sources.audio.cutting import Utterance
-from jianbao.sources.audio.recognizer import Heard
+from jianbao.sources.audio.local_models import FIX, cores, fetched
+from jianbao.sources.audio.prompting import Prompter
+from jianbao.sources.audio.recognizer import Heard, text_of
+from jianbao.sources.audio.whisper_times import repaired
+from jianbao.text.atoms import HAN
 
-_FILES = ["config.json", "preprocessor_config.json", "model.bin", "tokenizer.json", "vocabulary.*"]
-_FIX = "give --recognizer a faster-whisper model's name or folder, or a server's URL"
+_NEEDED, _MORE = ("model.bin", "tokenizer.json"), ("*config.json", "vocabulary.*")
 # Less speech than this, after the last word, is not listened to again: words would be invented.
 _REST_SECONDS = 0.4
+# One more try, and not five: what fails is heard again by itself, which does more good.
+_TEMPERATURES = (0, 0.4)
+# Over a short sound, a loop is cut off long before Whisper's own limit.
+_TOKENS_A_SECOND, _SPARE_TOKENS, _MOST_TOKENS = 15, 10, 200
+# Nobody says more than this many characters a second. Whisper does, over a scrap of noise.
+_FASTEST, _SPARE_CHARACTERS = 10, 2
 
 
-def _folder_of(name: str) -> str:
+def _folder_of(name: str) -> Path:
     if Path(name).expanduser().is_dir():
-        return str(Path(name).expanduser())
+        return Path(name).expanduser()
     repository = _MODELS.get(name, name)
     if repository.count("/") != 1 or repository.startswith((".", "/", "~")):
         names = ", ".join(each for each in _MODELS if "en" not in each and "distil" not in each)
-        raise ModelError(f"recognizer {name!r} is no folder, nor one of {names}; {_FIX}")
-    with suppress(OSError, ValueError):
-        folder: str = download_model(repository, local_files_only=True)
-        if all(Path(folder, file).exists() for file in ("model.bin", "tokenizer.json")):
-            return folder
-    print(f"jianbao: fetching {repository}, once", file=sys.stderr)
-    try:
-        # faster-whisper's own download hides the progress bar.
-        return str(snapshot_download(repository, allow_patterns=_FILES))
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0][:160]
         raise ModelError(
-            f"{repository} could not be fetched from the Hugging Face hub ({cause}); set "
-            f"HF_ENDPOINT to a mirror, or {_FIX}"
-        ) from None
+            f"recognizer {name!r} is no folder, nor one of {names}, sensevoice, paraformer; {FIX}"
+        )
+    return fetched(repository, _NEEDED, _MORE)
 
 
 def _return_free_memory() -> None:
@@ -51,26 +46,34 @@ def _return_free_memory() -> None:
 
 
 class Whisper:
-    def __init__(self, name: str, threads: int) -> None:
-        folder = _folder_of(name)
-        if missing := [f for f in ("model.bin", "tokenizer.json") if not Path(folder, f).exists()]:
+    def __init__(self, name: str, threads: int, prompter: Prompter) -> None:
+        folder, self._prompter = _folder_of(name), prompter
+        if missing := [f for f in _NEEDED if not (folder / f).exists()]:
             raise ModelError(f"{name} has no {missing[0]}; convert it as docs/audio.md says")
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
         try:
             self._model = WhisperModel(
-                folder, "cpu", compute_type="int8", cpu_threads=threads or cores or 1
+                str(folder), "cpu", compute_type="int8", cpu_threads=threads or cores()
             )
         except Exception as error:
-            raise ModelError(f"{name} cannot be loaded ({error}); {_FIX}") from None
+            raise ModelError(f"{name} cannot be loaded ({error}); {FIX}") from None
         if not self._model.model.is_multilingual:
-            raise ModelError(f"{name} knows only English; {_FIX}")
+            raise ModelError(f"{name} knows only English; {FIX}")
 
-    def recognize(self, utterance: Utterance, prompt: str) -> list[Heard]:
-        sound = np.frombuffer(utterance.sound, "<i2").astype(np.float32) / 32768
+    def recognize(self, utterance: Utterance) -> list[Heard]:
+        heard = self._prompter.heard(utterance, self._ask)
+        voiced = sum(end - start for start, end in utterance.stretches)
+        if len(re.findall(f"[{HAN}]", text_of(heard))) > _FASTEST * voiced + _SPARE_CHARACTERS:
+            return []
+        return repaired(utterance, heard)
+
+    def _ask(self, utterance: Utterance, prompt: str) -> list[Heard]:
+        room = _SPARE_TOKENS + round(_TOKENS_A_SECOND * utterance.seconds)
         phrases, _ = self._model.transcribe(
-            sound,
+            utterance.waveform,
             language="zh",
-            hotwords=prompt,
+            hotwords=prompt or None,
+            temperature=_TEMPERATURES,
+            max_new_tokens=room if room < _MOST_TOKENS else None,
             word_timestamps=True,
             condition_on_previous_text=False,
         )

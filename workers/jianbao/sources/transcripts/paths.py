@@ -1,7 +1,8 @@
 """Finds values in JSON by a path such as `results.*.alternatives.0.transcript`.
 
-`*` is each item of a list, a number is one item, and the empty path is the value itself. Of paths
-parted by `|`, the first that finds anything counts. A string that holds JSON is opened on the way.
+`*` is each item of a list, `%` each value of a map, a number one item, and the empty path the value
+itself. Of paths parted by `|`, the first that finds anything counts. A string that holds JSON is
+opened on the way.
 """
 
 import json
@@ -41,7 +42,7 @@ def _step(value: Any, step: str) -> list[Any]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if isinstance(value, dict):
-        return [value[step]] if step in value else []
+        return [*value.values()] if step == "%" else [value[step]] if step in value else []
     if isinstance(value, list | tuple):
         return [*value] if step == "*" else [*value[int(step) :][:1]] if step.isdigit() else []
     return []

@@ -22,6 +22,8 @@ def service_replies(record: dict[str, Any]) -> list[Reply] | None:
     for service in SERVICES:
         if error := first(record, service.error):
             raise InputError(f"{service.name} reports {str(error)[:200]!r}; run the job again")
+        if batch := _batch(service, record):
+            return batch
         fields = service.phrases
         items = [item for item in find(record, fields.items) if isinstance(item, dict)]
         if any(_is_phrase(service, item) for item in items):
@@ -31,6 +33,21 @@ def service_replies(record: dict[str, Any]) -> list[Reply] | None:
         elif is_empty_list(record, fields.items) or find(record, service.status):
             silent = silent or []
     return silent
+
+
+def _batch(service: Service, record: dict[str, Any]) -> list[Reply]:
+    """The recordings of a batch, in turn. Each is timed from its own start, and ends a story."""
+    replies: list[Reply] = []
+    for result in find(record, service.recordings):
+        if first(result, "error.code"):
+            error = str(first(result, "error.message"))
+            raise InputError(f"{service.name} reports {error[:200]!r}; run the job again")
+        items = [item for item in find(result, service.phrases.items) if isinstance(item, dict)]
+        if any(_is_phrase(service, item) for item in items):
+            if replies and replies[-1].segments:
+                replies[-1].segments[-1].boundary = "story"
+            replies += _replies(service, items)
+    return replies
 
 
 def _is_phrase(service: Service, item: dict[str, Any]) -> bool:

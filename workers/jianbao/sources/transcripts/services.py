@@ -34,6 +34,8 @@ class Service:
     # A field of the replies that only say how the job is going, and of those that say it failed.
     status: str | None = None
     error: str | None = None
+    # Where a batch's reply has each recording's own result, from which the other paths start.
+    recordings: str | None = None
     words_count_from_phrase: bool = False
     lists_tracks_in_turn: bool = False
 
@@ -141,13 +143,16 @@ SERVICES = (
     ),
     Service(
         "Google", 1,
-        Fields("results.*|response.results.*", "alternatives.0.transcript",
+        Fields("results.*|response.results.*|transcript.results.*"
+               "|inlineResult.transcript.results.*|inline_result.transcript.results.*",
+               "alternatives.0.transcript",
                end="resultEndTime|resultEndOffset|result_end_time|result_end_offset"),
         Fields("alternatives.0.words.*", "word",
                "startTime|startOffset|start_time|start_offset",
                "endTime|endOffset|end_time|end_offset",
                speaker="speakerLabel|speakerTag", confidence="confidence"),
         known_by="alternatives", partial=("stability", ()),
+        recordings="response.results.%|results.%",
     ),
     Service("Bilibili", 1, Fields("body.*", "content", "from", "to")),
     Service(
