@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from devtools.services import ROOT
 from jianbao import Pipeline, Segment
 from jianbao.base.digests import story_digest
-from jianbao.base.messages import Alert, Written
+from jianbao.base.messages import Alert, StoryAlert, Written
 
 BRIDGE = (
     "青云大桥今天上午正式通车。大桥全长三点二公里，总投资八十二亿元。"
@@ -35,12 +35,14 @@ def story(id, text, channel="city", time="2026-03-02T19:00:00+08:00", speaker=No
 
 
 def alert(story, name, heard=None):
-    """The alert for the first sentence of a story that has a name."""
+    """The alert for the first sentence of a story that has a name. The story then names it."""
     heard = heard or name
     sentence = next(each for each in story.sentences if heard in each.text)
     at = sentence.text.index(heard)
+    raised = StoryAlert(f"{story.id}-{name}", story.sentences.index(sentence))
+    story.alerts = story.alerts + [raised] * (raised not in story.alerts)
     return Alert(
-        id=f"{story.id}-{name}",
+        id=raised.id,
         channel=story.channel,
         run=story.run,
         start=sentence.start,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jianbao.runtime.rarity import rarity
+from jianbao.ml.events.scorer import open_event_scorer
 from jianbao.sinks.archive.archive import Archive
 from jianbao.sinks.archive.search import Filter
 from tests.sinks import news
@@ -10,7 +10,7 @@ from tests.sinks import news
 
 @pytest.fixture
 def archive(place):
-    archive = Archive(place, rarity=rarity)
+    archive = Archive(place, scorer=open_event_scorer())
     yield archive
     archive.database.close()
 
@@ -22,8 +22,9 @@ def desk(archive):
     again = news.story("again", news.BRIDGE_AGAIN, "county", "2026-03-02T20:30:00+08:00")
     snow = news.story("snow", news.SNOW, "county", "2026-03-03T07:00:00+08:00")
     tea = news.story("tea", news.TEA, "city", "2026-03-04T12:00:00+08:00")
-    archive.store([news.alert(bridge, "周明远"), bridge, again, snow, tea])
-    archive.store([news.alert(again, "周明远")])
+    early, late = news.alert(bridge, "周明远"), news.alert(again, "周明远")
+    archive.store([early, bridge, again, snow, tea])
+    archive.store([late])
     return archive
 
 

@@ -2,12 +2,18 @@
 
 import csv
 import json
+import os
+import shutil
 from zoneinfo import ZoneInfo
 
 import docx
 import openpyxl
 import pytest
+from msgspec.structs import replace
 
+from jianbao import InputError
+from jianbao.base.times import moment
+from jianbao.cli.app import app
 from jianbao.sinks.archive.archive import Archive
 from jianbao.sinks.archive.digest_formats import DIGEST_FORMATS
 from jianbao.sinks.archive.search import Filter
@@ -20,10 +26,11 @@ WEEK = ["--since", "2026-03-02", "--until", "2026-03-08", "--time-zone", "Asia/S
 def test_an_event_has_its_channels_and_who_was_first(desk):
     desk.store([story("rerun", BRIDGE, "city", "2026-03-03T06:00:00+08:00")])
     desk.store([story("much later", BRIDGE, "city", "2026-03-20T06:00:00+08:00")])
-    (bridge, *others), total = desk.events(Filter(since=0), ZONE, 10)
+    found = desk.events(Filter(since=0), ZONE, 10)
+    bridge, *others = found.events
     assert (bridge.first, bridge.time, bridge.airings) == ("city", "2026-03-02T19:00:00+08:00", 3)
     assert [(each.channel, each.count) for each in bridge.channels] == [("city", 2), ("county", 1)]
-    assert total == 4 and [each.airings for each in others] == [1, 1, 1]
+    assert found.total == 4 and [each.airings for each in others] == [1, 1, 1]
 
 
 def test_a_name_is_counted_by_day_and_channel(desk):
@@ -38,6 +45,8 @@ def test_a_name_is_counted_by_day_and_channel(desk):
 def test_a_digest_has_watched_names_and_then_each_event_once(desk, place, jianbao, tmp_path):
     desk.correct("again", [("headline", "", "跨江通道建成")])
     desk.store([written(desk.entry("tea").story, "云岭茶叶增产", "产量增长12%。")])
+    assert "增产" not in jianbao("digest", "--archive", place, *WEEK).stdout
+    desk.correct("tea", [("headline", "", "云岭茶叶增产")])
     digest = json.loads(jianbao("digest", "--archive", place, *WEEK, "--json").stdout)
     [watched] = digest["watched"]
     assert (watched["name"], watched["mentions"], len(watched["quotes"])) == ("周明远", 2, 1)
@@ -53,7 +62,7 @@ def test_a_digest_has_watched_names_and_then_each_event_once(desk, place, jianba
         "1、跨江通道建成",
         "city 3月2日 19:00（首发）",
         "云岭茶叶增产",
-        "由语言模型撰写",
+        "标题由语言模型撰写",
     ]
     assert [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
 
@@ -90,7 +99,7 @@ def test_a_run_is_archived_once_and_can_be_searched_and_dropped(place, jianbao):
         "三点二", "3.2"
     )
     assert jianbao("drop", "--archive", place).returncode == 2
-    dropped = jianbao("drop", "--archive", place, "--before", "2026-03-04").stdout
+    dropped = jianbao("drop", "--archive", place, "--before", "2026-03-04", "--yes").stdout
     assert dropped == f"stories dropped: {len(stored.splitlines())}\n"
 
 
@@ -106,3 +115,41 @@ def test_search_knows_a_lists_aliases_and_never_writes_over_the_archive(jianbao,
     assert result.returncode == 2 and "the archive itself" in result.stderr
     lists = ["--watch-list", "examples/watch-list.txt"]
     assert "«周明远»" in jianbao("search", "周局长", "--archive", place, *lists).stdout
+
+
+def test_once_a_command_has_ended_a_copy_of_the_file_is_whole(jianbao, tmp_path):
+    run = ["run", "examples/newscast.jsonl", "--json", "--engine", "classic"]
+    printed = jianbao(*run, "--archive", tmp_path / "news.db").stdout.splitlines()
+    assert [path.name for path in tmp_path.iterdir()] == ["news.db"]
+    copy = Archive(str(shutil.copy(tmp_path / "news.db", tmp_path / "copy.db")))
+    assert len(list(copy.search(Filter()))) == len(printed) > 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--file", "news.db-wal"], "the archive itself"),
+        (["--file", "pipe"], "not a plain file"),
+        (["-n", "5"], "no option -n"),
+    ],
+)
+def test_search_refuses_what_it_would_misread_or_break(tmp_path, monkeypatch, flags, cause):
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo("pipe")
+    Archive("news.db").store([story("a", BRIDGE)])
+    with pytest.raises(InputError, match=cause):
+        app(["search", "--archive", "news.db", "--output", "csv", *flags])
+
+
+def test_a_digest_of_days_to_come_does_not_end_before_it_begins(desk):
+    brief = desk.digest(Filter(since=moment("2999-01-01", ZONE)), ZONE)
+    assert "*2999年1月1日（" in DIGEST_FORMATS["markdown"](brief, "zh").decode()
+
+
+def test_alerts_of_one_air_time_are_in_the_order_that_they_were_said(archive):
+    bridge = story("a", BRIDGE)
+    raised = [replace(alert(bridge, heard), name="桥") for heard in ("通车", "全长", "车程")]
+    archive.store([*raised, bridge])
+    assert [kept.sentence for kept in archive.alerts(Filter(), 9)[0]] == [2, 1, 0]
+    [watched] = archive.digest(Filter(), ZONE).watched
+    assert [quote.sentence for quote in watched.quotes] == [bridge.sentences[0].text]

@@ -10,7 +10,7 @@ from jianbao.base.errors import InputError
 from jianbao.base.times import unix_time
 from jianbao.sinks.archive.index import BLOCK
 from jianbao.sinks.archive.search import Filter
-from jianbao.text.search import best_sentence
+from jianbao.text.excerpts import best_sentence
 from tests.sinks.news import BRIDGE, TEA, alert, story
 
 BOTH = ["again", "bridge"]
@@ -56,11 +56,24 @@ def test_what_a_search_finds(desk, found):
 
 def test_what_is_typed_stays_text(desk, found):
     for text in SIGNS:
-        assert found(text) == found(channels=[text]) == found(speaker=text) == []
-        assert found(names=[text]) == [] and desk.entry(text) is None
+        assert found(f'"无{text}无"') == found(channels=[text]) == found(speaker=text) == []
+        assert found(names=[f"无{text}"]) == [] and desk.entry(text) is None
     assert len(found()) == 4
-    with pytest.raises(InputError, match="shorten it"):
-        found("桥" * 501)
+
+
+@pytest.mark.parametrize(
+    "wanted", [Filter("(大桥"), Filter(names=["%"]), Filter(review="soon"), Filter(story="gone")]
+)
+def test_every_reader_refuses_what_cannot_be_applied(desk, wanted):
+    for read in (
+        lambda: desk.search(wanted),
+        lambda: desk.alerts(wanted, 1),
+        lambda: desk.events(wanted, None, 1),
+        lambda: desk.name("周明远", wanted, None),
+        lambda: desk.digest(wanted, None),
+    ):
+        with pytest.raises(InputError):
+            read()
 
 
 def test_filters(desk, found):
@@ -73,7 +86,7 @@ def test_filters(desk, found):
 
 
 def test_a_hit_shows_its_sentence_lit(desk):
-    for search, lit in [("82亿 全长", ["全长", "八十二亿"]), ("停课", ["停課"])]:
+    for search, lit in [("82亿 全长", ["全长", "82亿"]), ("停课", ["停課"])]:
         [(entry, parsed)] = desk.search(Filter(search), 5)
         excerpt = best_sentence(entry.shown(), parsed)
         assert [excerpt.text[a:b] for a, b in excerpt.spans] == lit

@@ -1,4 +1,4 @@
-"""What is stored, corrected and dropped, and the schema's version."""
+"""What a stream stores, and the schema's version."""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from jianbao.base.database import Database
 from jianbao.base.errors import InputError, Outage
-from jianbao.base.times import unix_time
+from jianbao.base.messages import Display
 from jianbao.sinks.archive import schema
 from jianbao.sinks.archive.archive import Archive
+from jianbao.sinks.archive.search import Filter
 from jianbao.sinks.archive.sink import ArchiveSink
 from jianbao.sinks.notify import schema as outbox_schema
-from tests.sinks.news import BRIDGE, SNOW, TEA, story, written
+from tests.sinks.news import BRIDGE, BRIDGE_AGAIN, SNOW, TEA, alert, story, written
 
 
 @pytest.mark.parametrize("tables", [schema, outbox_schema], ids=["archive", "outbox"])
@@ -46,7 +47,7 @@ def test_the_highest_revision_wins(archive, found, order):
     assert (found("茶叶"), found("大桥"), archive.entry("a").story.revision) == (["a"], [], 1)
 
 
-def test_two_local_runs_that_number_their_stories_alike_lose_none(archive, found):
+def test_two_stories_that_come_with_one_id_are_both_kept(archive, found):
     for _ in range(2):
         archive.store([story("a", BRIDGE), story("a", SNOW)])
     assert len(found()) == 2 and found("大桥") == ["a"]
@@ -59,54 +60,83 @@ def test_writers_at_once_store_each_story_once(place, found):
     assert sorted(found("茶叶")) == sorted(each.id for each in stories)
 
 
-def test_a_correction_keeps_the_original_and_survives_a_replay(archive, found):
-    bridge = story("a", BRIDGE)
-    archive.store([bridge])
-    archive.correct("a", [("headline", "", "跨江通道建成"), ("name", "周明远", "周鸣远")])
-    archive.store([replace(bridge, revision=1)])
-    entry = archive.entry("a")
-    assert entry.story == replace(bridge, revision=1)
-    assert entry.shown().display.headline == "跨江通道建成"
-    assert "周鸣远" in [name.canonical for name in entry.shown().names]
-    assert found("跨江通道") == found("周鸣远") == found("周明远") == ["a"]
-    assert found(names=["周鸣远"]) == ["a"]
-    restored = archive.correct("a", [("headline", "", ""), ("name", "周鸣远", "")])
-    assert not restored.is_corrected and len(restored.corrections) == 4
-    assert found("跨江通道") == []
+def test_a_replay_withdraws_the_stories_whose_breaks_have_moved(archive, found):
+    first, second = story("a", BRIDGE), story("b", TEA)
+    raised = [alert(first, "周明远"), alert(second, "云岭县")]
+    archive.store([*raised, first, second])
+    archive.correct("b", [("headline", "", "茶叶增产")])
+    joined = story("a", BRIDGE + TEA, revision=1, replaces=["b"])
+    alert(joined, "周明远")
+    # A second writer is behind, and gives the old ones again.
+    for messages in ([joined], [*raised, first, second], [joined]):
+        archive.store(messages)
+        assert (found(), archive.channels()) == (["a"], [("city", 1)])
+        entry = archive.entry("b")
+        assert (entry.story, entry.shown().display.headline) == (joined, "茶叶增产")
+        assert [kept.story for kept in archive.alerts(Filter(), 9)[0]] == ["a", "a"]
+    archive.store([replace(first, revision=2), replace(second, revision=1)])
+    assert sorted(found()) == ["a", "b"] and archive.entry("b").watched == ["云岭县"]
+    assert [archive.entry(id).is_corrected for id in "ab"] == [False, True]
+
+
+@pytest.mark.parametrize("at_once", [1, 3])
+def test_the_parts_of_a_split_story_get_their_corrections_in_any_batches(archive, found, at_once):
+    archive.store([story("a", BRIDGE + SNOW + TEA + BRIDGE_AGAIN)])
+    archive.correct("a", [("headline", "", "茶叶产量大增"), ("name", "周明远", "周鸣远")])
+    later = {"revision": 1, "split_from": "a"}
+    parts = [
+        story("a", BRIDGE, revision=1),
+        story("b", SNOW, time="2026-03-02T19:00:10+08:00", **later),
+        story("c", TEA + BRIDGE_AGAIN, time="2026-03-02T19:00:20+08:00", **later),
+    ]
+    for at in range(0, len(parts), at_once):
+        archive.store(parts[at : at + at_once])
+    assert (found("大增"), found("周鸣远")) == (["c"], ["c", "a"])
+    assert [len(archive.entry(id).corrections) for id in "abc"] == [1, 0, 2]
+
+
+def test_a_withdrawal_may_come_before_its_story(archive, found):
+    archive.store([story("a", BRIDGE + TEA, revision=1, replaces=["b"]), story("b", TEA)])
+    assert found() == ["a"]
+
+
+def test_a_stream_replaces_only_another_runs_story_of_the_same_air_time(archive, found):
+    slip = BRIDGE.replace("通车", "同车")
+    archive.store([story("a", slip, run="first"), story("twice", TEA), story("said", TEA)])
+    archive.store([story("later", BRIDGE, time="2026-03-02T19:00:30+08:00", run="second")])
+    archive.store([story("elsewhere", BRIDGE, "county", run="second")])
+    assert len(found()) == 5
+    archive.store([story("b", BRIDGE, run="third")])
+    archive.store([story("a", slip, run="first")])
+    assert sorted(found()) == ["b", "elsewhere", "later", "said", "twice"]
+    assert archive.entry("a").story.revision == 1
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_an_editor_outranks_the_model_which_outranks_the_extract(archive, order):
+def test_an_alert_is_linked_by_its_story_alone(archive, order):
+    bridge, rerun = story("a", BRIDGE), story("b", BRIDGE)
+    raised, unnamed = alert(rerun, "周明远"), alert(story("c", BRIDGE), "青云大桥")
+    for message in [raised, unnamed, bridge, rerun][::order]:
+        archive.store([message])
+    links = {
+        kept.alert.name: (kept.story, kept.sentence) for kept in archive.alerts(Filter(), 9)[0]
+    }
+    assert links == {"周明远": ("b", 2), "青云大桥": (None, None)}
+    assert [archive.entry(id).watched for id in "ab"] == [[], ["周明远"]]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_models_draft_is_shown_and_found_only_once_it_is_accepted(archive, found, order):
     bridge = story("a", BRIDGE)
     for message in [bridge, written(bridge, "模型的标题", "模型的摘要")][::order]:
         archive.store([message])
-    assert archive.entry("a").shown().display.headline == "模型的标题"
-    entry = archive.correct("a", [("headline", "", "编辑的标题")])
-    assert (entry.shown().display.headline, entry.shown().display.summary) == (
-        "编辑的标题",
-        "模型的摘要",
-    )
-    assert entry.story == bridge
-
-
-def test_a_bad_correction_changes_nothing(desk):
-    for edit, cause in [
-        (("name", "无此人", "某人"), "no name"),
-        (("summary", "", "长" * 2001), "past"),
-    ]:
-        with pytest.raises(InputError, match=cause):
-            desk.correct("bridge", [("headline", "", "新标题"), edit])
-    assert desk.entry("bridge").corrections == [] and desk.correct("absent", []) is None
-
-
-def test_stories_are_dropped_by_age_and_by_channel(desk, found):
-    desk.correct("bridge", [("headline", "", "新标题")])
-    assert desk.drop((), unix_time("2026-03-02T20:00:00+08:00")) == 1
-    assert desk.drop(["county"], None) == 2
-    assert (found(), found("大桥"), desk.channels()) == (["tea"], [], [("city", 1)])
-    with desk.database.reading() as connection:
-        for table in (schema.alerts, schema.corrections):
-            assert connection.execute(sql.select(table)).all() == []
+    entry = archive.entry("a")
+    assert (entry.shown().display, found("模型")) == (bridge.display, [])
+    assert entry.draft() == Display("模型的标题", "模型的摘要") and not entry.is_by_model
+    entry = archive.correct("a", [("headline", "", "编辑的标题"), ("summary", "", "模型的摘要")])
+    assert (entry.shown().display, found("模型")) == (Display("编辑的标题", "模型的摘要"), ["a"])
+    assert [*map(entry.author_of, ("headline", "summary"))] == ["editor", "model"]
+    assert archive.restore("a", 0).shown().display == entry.story.display == bridge.display
 
 
 def test_a_full_disk_is_an_outage_that_loses_nothing(tmp_path):

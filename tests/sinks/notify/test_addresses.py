@@ -1,13 +1,14 @@
 """One post to each kind of address. Nothing is sent but to servers of these tests."""
 
-import base64
-import hmac
 import json
+import ssl
 from email import message_from_bytes, policy
 from zoneinfo import ZoneInfo
 
 import jsonschema
 import pytest
+import standardwebhooks
+import trustme
 from aiosmtpd.controller import Controller
 from msgspec.structs import replace
 
@@ -79,13 +80,12 @@ def test_the_signatures_of_the_published_examples():
     assert signed == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
 
 
-def test_a_webhook_is_signed_and_has_its_schema(stand_in):
-    open_address(f"{stand_in.url}/hook?desk=1#secret={SECRET}").send([message()])
+@pytest.mark.parametrize("secret", [SECRET, f"whsec_{SECRET}", "a+b/" * 8 + "cd=="])
+def test_a_webhook_is_signed_and_has_its_schema(stand_in, secret):
+    open_address(f"{stand_in.url}/hook?desk=1#secret={secret}").send([message()])
     [request] = stand_in.requests
-    id, seconds = request.headers["webhook-id"], request.headers["webhook-timestamp"]
-    mac = hmac.digest(SECRET.encode(), f"{id}.{seconds}.".encode() + request.body, "sha256")
-    assert request.headers["webhook-signature"] == f"v1,{base64.b64encode(mac).decode()}"
-    assert (request.json["id"], request.query) == (id, {"desk": "1"})
+    verified = standardwebhooks.Webhook(secret).verify(request.body, dict(request.headers))
+    assert (verified["id"], request.query) == (request.headers["webhook-id"], {"desk": "1"})
     schema = json.loads((services.ROOT / "schemas" / "notification.schema.json").read_bytes())
     jsonschema.validate(request.json, schema)
 
@@ -96,6 +96,42 @@ def test_a_redirect_is_not_followed_and_an_echo_shows_no_secret(stand_in):
     with pytest.raises(Undelivered, match="HTTP 307") as failure:
         address.send([message()])
     assert len(stand_in.requests) == 1 and TOKEN not in f"{failure.value} {address.label}"
+
+
+@pytest.mark.parametrize("secret", ["my-own-secret", "whsec_", "密钥"])
+def test_a_secret_that_no_receiver_could_decode_is_refused(secret):
+    with pytest.raises(InputError, match="base64"):
+        open_address(f"http://127.0.0.1/hook#secret={secret}")
+
+
+def test_a_login_that_is_echoed_is_not_shown(stand_in):
+    stand_in.answer = lambda request: Reply(f"bad: {request.headers['Authorization']}", 401)
+    with pytest.raises(Undelivered) as failure:
+        open_address(stand_in.url.replace("//", "//desk:p%40ss@")).send([message()])
+    assert str(failure.value).rstrip("=") == "HTTP 401: bad: Basic …"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"errcode": 660026, "errmsg": ""},
+        {"errcode": 1, "errmsg": "sending too many messages per minute"},
+    ],
+)
+def test_too_fast_is_known_by_its_code_or_its_words(stand_in, answer):
+    stand_in.replies.append(Reply(answer))
+    with pytest.raises(Undelivered) as throttled:
+        open_address(robot(stand_in, "dingtalk")).send([message()])
+    assert throttled.value.is_passing and throttled.value.wait == 60
+
+
+def test_a_slack_workflow_takes_a_variable_and_answers_in_json(stand_in):
+    stand_in.replies += [Reply({"ok": True}), Reply({"ok": False, "error": "trigger_not_found"})]
+    address = open_address(f"slack+{stand_in.url}/triggers/T0/1/{TOKEN}")
+    address.send([message()])
+    assert stand_in.requests[0].json == {"text": message().text} and (10, 62) in address.limits
+    with pytest.raises(Undelivered, match="trigger_not_found"):
+        address.send([message()])
 
 
 @pytest.fixture
@@ -125,6 +161,36 @@ def test_mail_arrives_and_speech_adds_no_header(mail):
     [(recipients, letter)] = mail
     assert recipients == ["editor@desk.example"] and "Bcc" not in letter
     assert "周明远" in letter["Subject"] and "?alert=" in letter.get_content()
+
+
+@pytest.mark.parametrize("scheme", ["mailto", "mailtos"])
+def test_mail_begins_with_tls_on_a_port_that_is_for_that(mail, scheme, tmp_path, monkeypatch):
+    """2465 is treated as 465 is, and needs no root."""
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(services.HOST).configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    server = Controller(mail, services.HOST, 2465, ssl_context=context, ready_timeout=60)
+    server.start()
+    try:
+        open_address(f"{scheme}://{services.HOST}:2465?{mail.url.split('?')[1]}").send([message()])
+    finally:
+        server.stop()
+    assert len(mail) == 1
+
+
+@pytest.mark.parametrize(
+    ("place", "mode"),
+    [
+        ("smtp.desk.example:465", "ssl"),
+        ("qq.com:465", "ssl"),
+        ("163.com:587", "starttls"),
+        ("smtp.desk.example:465?mode=starttls", "starttls"),
+    ],
+)
+def test_a_mail_port_outranks_the_providers_mode_but_not_the_users(place, mode):
+    [plugin] = open_address(f"mailtos://desk:{SECRET}@{place}")._service
+    assert plugin.secure_mode == mode
 
 
 def test_mail_that_is_refused_is_told_from_a_server_that_is_down(mail):

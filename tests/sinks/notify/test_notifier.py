@@ -5,14 +5,18 @@ import threading
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import jsonschema
 import pytest
 from msgspec.structs import replace
 
 from devtools.services import ROOT
 from devtools.stand_in import Reply, StandIn
 from jianbao.base.errors import InputError, ServiceError
+from jianbao.base.messages import EditedTopics, StoryAlert
+from jianbao.base.options import Options
+from jianbao.config.topics import Topic
+from jianbao.ml.events.scorer import open_event_scorer
 from jianbao.runtime.notifying import open_notifier, routes_of
-from jianbao.runtime.rarity import rarity
 from jianbao.runtime.sink_settings import NotifySettings
 from jianbao.sinks.archive.archive import Archive
 from jianbao.sinks.notify.urls import open_address
@@ -79,6 +83,7 @@ def test_repeats_of_a_name_on_one_event_are_one_message(notifier, stand_in):
     twice = story("a", BRIDGE + "周明远还说，下周将开通三条公交线路。")
     first = alert(twice, "周明远")
     second = replace(first, id="2", sentence=twice.sentences[-1].text, span=(0, 3))
+    twice.alerts = [*twice.alerts, StoryAlert("2", len(twice.sentences) - 1)]
     elsewhere = alert(story("b", BRIDGE, "county"), "周明远")
     other = story("c", "周明远昨天到云岭县看望了受灾的茶农。")
     sink = notifier(stand_in.url)
@@ -96,6 +101,26 @@ def test_a_message_is_tried_again_under_the_same_id(notifier, stand_in):
     first, throttled, last = stand_in.requests
     assert first.body == throttled.body == last.body
     assert last.received - throttled.received >= 1
+
+
+def test_a_webhook_that_refuses_for_a_while_loses_nothing(notifier, stand_in):
+    stand_in.replies += [Reply("", 404), Reply("", 401), Reply("", 302)]
+    tell(sink := notifier(stand_in.url), *unlike(1))
+    sink.finish(PATIENCE)
+    assert len(stand_in.requests) == 4
+
+
+def test_a_webhook_that_is_gone_gets_no_more_until_it_is_retried(notifier, stand_in):
+    stand_in.replies.append(Reply("", 410))
+    for count in (2, 3):
+        tell(sink := notifier(stand_in.url), *unlike(count))
+        with pytest.raises(ServiceError, match="410"):
+            sink.finish(PATIENCE)
+    assert len(stand_in.requests) == 1
+    sink = notifier(stand_in.url)
+    sink._outbox.revive(open_address(stand_in.url))
+    sink.finish(PATIENCE)
+    assert len(stand_in.requests) == 4
 
 
 def test_an_address_that_hangs_delays_no_other(notifier, stand_in):
@@ -163,7 +188,7 @@ def test_a_route_that_can_get_nothing_is_warned_of(jianbao, stand_in, tmp_path):
 
 def test_the_digest_goes_out_once_at_its_time(notifier, stand_in, tmp_path):
     now = datetime.now(ZoneInfo("Asia/Tokyo"))
-    archive = Archive(str(tmp_path / "news.db"), rarity=rarity)
+    archive = Archive(str(tmp_path / "news.db"), scorer=open_event_scorer())
     times = {"yesterday": now - timedelta(hours=3), "too old": now - timedelta(hours=30)}
     archive.store([story(id, BRIDGE, time=at.isoformat()) for id, at in times.items()])
     routes = f'[[route]]\nto = "{stand_in.url}"\ndigest = "{now:%H:%M}"\ntime-zone = "Asia/Tokyo"'
@@ -175,6 +200,32 @@ def test_the_digest_goes_out_once_at_its_time(notifier, stand_in, tmp_path):
     [request] = stand_in.requests
     assert [event["stories"] for event in request.json["digest"]["events"]] == [["yesterday"]]
     assert "青云大桥" in request.json["text"]
+
+
+def test_a_route_gets_its_topics_alerts_and_their_brief(stand_in, tmp_path):
+    now, topics = datetime.now(UTC), [Topic("交通", "大桥"), Topic("天气", "大雪")]
+    archive = Archive(str(tmp_path / "news.db"), scorer=open_event_scorer())
+    bridge, snow = (
+        story(t[0], t, time=(now - timedelta(hours=3)).isoformat()) for t in (BRIDGE, SNOW)
+    )
+    archive.store([bridge, snow])
+    text = "".join(topic.as_toml() for topic in topics)
+    archive.lists.save(EditedTopics(version=1, text=text), lambda _: None)
+    (file := tmp_path / "topics.toml").touch()
+    (tmp_path / "routes.toml").write_text(
+        f'[[route]]\nto = "{stand_in.url}"\nnames = "交通"\ndigest = "{now:%H:%M}"', "utf-8"
+    )
+    settings = NotifySettings(
+        routes=tmp_path / "routes.toml", outbox=str(tmp_path / "outbox.db"), time_zone="UTC"
+    )
+    sink = open_notifier(settings, archive, Options(topics=file))
+    heard = (alert(bridge, "交通", "大桥"), alert(snow, "天气", "大雪"))
+    tell(sink, *(replace(each, match="topic") for each in heard))
+    sink.queue_digest(sink.routes[0], now.timestamp())
+    sink.finish(PATIENCE)
+    told, brief = sorted((r.json for r in stand_in.requests), key=lambda each: each["kind"])
+    assert told["text"].startswith("【简报】提及专题：交通")
+    assert [(s["name"], s["stories"]) for s in brief["digest"]["topics"]] == [("交通", 1)]
 
 
 def test_a_digest_keeps_its_hour_when_the_clocks_change(tmp_path):
@@ -228,3 +279,53 @@ def test_the_test_tries_each_address(jianbao, stand_in):
     first, second = result.stdout.splitlines()
     assert result.returncode == 1 and first.endswith("ok") and "310000" in second
     assert not any(secret in result.stdout + result.stderr for secret in (SECRET, TOKEN))
+
+
+STORIES = '[[route]]\nto = "{}"\nstories = true\nalerts = false\n'
+
+
+def changes_sent(stand_in):
+    sent = sorted((r.json for r in stand_in.requests), key=lambda each: each["change"]["sequence"])
+    return [(each["kind"], each["change"]["id"]) for each in sent]
+
+
+def test_a_route_sends_stories_corrections_and_removals_across_a_restart(notifier, stand_in, place):
+    archive, routes = Archive(place), STORIES.format(stand_in.url) + 'channels = "city"'
+    archive.store([story("old", SNOW, time="2026-03-01T19:00:00+08:00")])
+    first = notifier(routes=routes, archive=archive)
+    archive.store([story("a", BRIDGE), story("other", SNOW, "county")])
+    until(lambda: stand_in.requests)
+    first.finish(PATIENCE)
+    archive.correct("a", [("headline", "", "大桥通车")])
+    archive.drop(archive.loss(["city"], datetime(2026, 3, 2, tzinfo=UTC).timestamp()).scope)
+    stand_in.replies.append(Reply(status=503))
+    notifier(routes=routes, archive=archive).finish(PATIENCE)
+    assert changes_sent(stand_in) == [("story", "a")] * 3 + [("removed", "old")]
+    corrected = stand_in.requests[1].json
+    assert corrected["change"]["story"]["display"]["headline"] == "大桥通车"
+    jsonschema.validate(corrected, json.loads((ROOT / "schemas/change.schema.json").read_bytes()))
+    archive.database.close()
+
+
+def test_another_archive_is_sent_whole(notifier, stand_in, tmp_path):
+    for id in "ab":
+        archive = Archive(str(tmp_path / f"{id}.db"))
+        archive.store([story(id, SNOW)])
+        notifier(routes=STORIES.format(stand_in.url), archive=archive).finish(PATIENCE)
+    assert changes_sent(stand_in) == [("story", "b")]
+
+
+def test_a_run_sends_its_last_story_before_it_ends(jianbao, stand_in, tmp_path):
+    (tmp_path / "routes.toml").write_text(STORIES.format(stand_in.url))
+    flags = ["--routes", tmp_path / "routes.toml", "--outbox", tmp_path / "outbox.db", "--json"]
+    flags += ["--archive", tmp_path / "news.db", "--engine", "classic"]
+    ran = jianbao("run", "examples/newscast.jsonl", *flags)
+    ids = [json.loads(line)["id"] for line in ran.stdout.splitlines()]
+    assert ids and sorted(changes_sent(stand_in)) == sorted(("story", id) for id in ids)
+
+
+def test_stories_need_a_webhook_and_an_archive(notifier, stand_in):
+    with pytest.raises(InputError, match="give --archive"):
+        notifier(routes=STORIES.format(stand_in.url))
+    with pytest.raises(InputError, match="only to a JSON webhook"):
+        notifier(routes=STORIES.format(f"wecom+{stand_in.url}/cgi-bin/webhook/send?key=1"))

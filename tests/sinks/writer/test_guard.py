@@ -1,4 +1,4 @@
-"""What the guard passes and stops. `make guard` measures it on real titles."""
+"""What the guard passes and stops. `make guard` measures it on drafts of real stories."""
 
 import pytest
 
@@ -73,3 +73,37 @@ def test_what_was_not_said_is_stopped(guard, text, reason):
 def test_what_is_no_headline_is_stopped(guard, headline):
     [fault] = guard.check(Display(headline, "青云大桥总投资82亿元。"))
     assert fault.reason == "form"
+
+
+RELATED = (
+    "青云大桥今天正式通车。警方称，司机可能涉嫌酒驾。"
+    "青川市政府三月五日宣布，计划新建三所学校。局长周明远批评了陈思雨。"
+    "林小梅表示，云岭县的茶叶产量增长百分之十二，苹果产量增长百分之八。"
+    "居民要求工厂停止排污。工厂三月九日发布了报告。海关在港口查获了象牙。"
+)
+
+
+@pytest.fixture(scope="module")
+def related(stories):
+    [story] = stories(RELATED, stories="given")
+    return Guard(story.sentences, tagger(Options()))
+
+
+@pytest.mark.parametrize(
+    ("faithful", "misleading", "reason"),
+    [
+        ("青云大桥今天开通", "青云大桥今天坍塌", "act"),
+        ("警方称，司机或涉嫌酒驾。", "警方称，司机酒驾。", "certainty"),
+        ("青川市拟新建3所学校", "青川市新建3所学校", "certainty"),
+        ("居民呼吁工厂停止排污", "工厂停止排污", "certainty"),
+        ("青云大桥已通车", "青云大桥将通车", "certainty"),
+        ("周明远指责陈思雨", "陈思雨指责周明远", "actor"),
+        ("林小梅说，茶叶产量增加12%", "周明远说，茶叶产量增加12%", "actor"),
+        ("云岭县苹果产量增长8%", "云岭县苹果产量增长12%", "figure"),
+        ("工厂3月9日发布报告", "工厂3月5日发布报告", "time"),
+        ("海关查获象牙", "海关查获茶叶", "object"),
+    ],
+)
+def test_right_words_in_the_wrong_relation_are_stopped(related, faithful, misleading, reason):
+    assert related.faults(faithful) == []
+    assert reason in {fault.reason for fault in related.faults(misleading)}

@@ -10,7 +10,7 @@ import pytest
 from devtools import services
 from devtools.speech import Writer
 from devtools.stand_in import Reply, completion, openai_error
-from jianbao.base.errors import Outage
+from jianbao.base.errors import InputError, Outage
 from jianbao.base.options import Options
 from jianbao.config.files import open_config
 from jianbao.runtime.sink_settings import SinkSettings
@@ -73,6 +73,11 @@ def test_what_fails_the_guard_is_tried_once_more(stand_in, second, outcome):
     "content",
     [
         f"<think>{{先想一想}}</think>```json\n{GOOD.body['choices'][0]['message']['content']}\n```",
+        f'先写{{"headline": "草稿"}}。</think>{GOOD.body["choices"][0]["message"]["content"]}',
+        [
+            {"type": "thinking", "thinking": []},
+            {"type": "text", "text": f"标题：{HEADLINE} 摘要：{SUMMARY}"},
+        ],
         f"**标题**：{HEADLINE}\n**摘要**：{SUMMARY}",
     ],
 )
@@ -137,6 +142,56 @@ def test_a_story_that_gets_no_answer_does_not_stop_the_next(stand_in, reply):
     assert ([each.id for each in desk.written], desk.counts["failed"]) == (["b"], 1)
 
 
+FLAGGED = {
+    "code": 403,
+    "message": "The model requires moderation",
+    "metadata": {"reasons": ["violence"], "flagged_input": "temperature", "provider_name": "A"},
+}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply({"error": FLAGGED}, 403),
+        Reply({"error": FLAGGED}),
+        Reply({"error": {"code": "data_inspection_failed", "message": "Inappropriate"}}, 400),
+        Reply("<html>Forbidden</html>", 403),
+        completion(None, "content_filter"),
+        Reply({"choices": [{"message": {"content": None, "refusal": "I cannot help."}}]}),
+    ],
+)
+def test_a_story_that_is_refused_for_its_content_is_passed_over(stand_in, reply):
+    stand_in.answer = lambda request: reply if "茶叶" in str(request.json) else GOOD
+    desk = Desk(stand_in.url, writer_requests=1).write(story("a", TEA), story("b", BRIDGE))
+    assert ([each.id for each in desk.written], desk.counts["filtered"]) == (["b"], 1)
+    assert sum("茶叶" in str(request.json) for request in stand_in.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "reply", [openai_error(403, "Region not supported"), Reply({"error": {"code": 502}})]
+)
+def test_what_refuses_every_text_is_waited_out(stand_in, reply):
+    stand_in.answer = lambda request: reply
+    with pytest.raises(Outage):
+        Desk(stand_in.url).write(story("a", BRIDGE))
+
+
+def test_extra_fields_are_sent_and_thinking_is_turned_off_on_demand(stand_in):
+    demand = "parameter.enable_thinking must be set to false for non-streaming calls"
+    stand_in.replies += [openai_error(400, demand), GOOD]
+    desk = Desk(stand_in.url, writer_extra='{"top_k": 1, "temperature": null}')
+    assert desk.write(story("a", BRIDGE)).written
+    first, second = (request.json for request in stand_in.requests)
+    assert first["top_k"] == 1 and "temperature" not in first
+    assert second == first | {"enable_thinking": False}
+
+
+@pytest.mark.parametrize("extra", ["top_k=1", "[1]", '{"stream": true}'])
+def test_extra_fields_that_cannot_be_sent_are_refused(extra):
+    with pytest.raises(InputError, match="--writer-extra"):
+        SinkSettings(writer_extra=extra)
+
+
 def test_a_request_that_never_ends_is_given_up(stand_in):
     released = threading.Event()
     stand_in.answer = lambda request: released.wait(PATIENCE) and GOOD
@@ -177,7 +232,7 @@ def test_a_run_stores_what_was_written_and_changes_no_story(jianbao, stand_in, t
     result = jianbao(*run, *flags, stdin=BRIDGE)
     assert result.stdout == jianbao(*run, stdin=BRIDGE).stdout and HEADLINE in result.stderr
     [(entry, _)] = Archive(place).search(Filter(), 5)
-    assert (entry.shown().display.headline, entry.author_of("headline")) == (HEADLINE, "model")
+    assert (entry.draft().headline, entry.author_of("headline")) == (HEADLINE, "extract")
 
 
 def test_the_protocol_on_llama_cpp(start):

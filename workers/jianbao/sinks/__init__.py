@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal, Protocol, runtime_checkable
 
-from jianbao.base.messages import Alert, Draft, Segment, Story, Written
+from jianbao.base.messages import Alert, Draft, Segment, Story, Translation, Written
 
-Message = Story | Draft | Alert | Written
+Message = Story | Draft | Alert | Written | Translation
 Status = Literal["live", "waiting", "reading", "finished", "archive"]
 
 # An older draft's story has ended unseen, or its workers have stopped.

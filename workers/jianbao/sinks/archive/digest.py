@@ -1,53 +1,72 @@
-"""The brief for a span of time: the watched names, and then the events by their coverage."""
+"""The brief for a span of time: by topic, or else every event by its coverage."""
 
+import sys
 import time
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from dataclasses import field as plain_field
+from itertools import islice
 
-from msgspec import Struct
-from sqlalchemy import Connection, func, select
+from msgspec import Struct, field
+from sqlalchemy import Connection, Table, and_, func, or_, select
 
+from jianbao.base.errors import InputError
+from jianbao.base.escapes import one_line
 from jianbao.base.times import Zone
-from jianbao.sinks.archive.alerts import KeptAlert, find_alerts
+from jianbao.config.topics import Topic
+from jianbao.sinks.archive.alert_search import (
+    KeptAlert,
+    by_speaker,
+    content_conditions,
+    find_alerts,
+    load_alerts,
+    place_conditions,
+)
+from jianbao.sinks.archive.counters import count_of
 from jianbao.sinks.archive.coverage import (
+    DAY,
     Event,
+    event_of,
     iso_time,
     load_events,
     ranked_events,
     story_conditions,
 )
-from jianbao.sinks.archive.entries import load_entries
-from jianbao.sinks.archive.events import DAY
-from jianbao.sinks.archive.schema import stories
-from jianbao.sinks.archive.search import Filter
-from jianbao.text.digits import in_digits
-from jianbao.text.display import displayed
-from jianbao.text.search import Search, searchable
+from jianbao.sinks.archive.entries import IS_SHOWN, load_entries
+from jianbao.sinks.archive.schema import alerts, stories
+from jianbao.sinks.archive.search import (
+    Condition,
+    Filter,
+    Filters,
+    Selection,
+    among,
+    find,
+    selection_of,
+)
+from jianbao.sinks.archive.sections import Matches, Section, Span
+from jianbao.sinks.archive.watched import (
+    SOUGHT_NAMES,
+    WatchedName,
+    Watching,
+    past_mentions,
+    watched_names,
+)
+from jianbao.sinks.archive.wording import zone_name
+from jianbao.text.terms import Aliases, term_of
 
-MOST_EVENTS = 500
-_MOST_ALERTS, _QUOTES_A_NAME = 20_000, 10
-
-
-class Quote(Struct):
-    """The first sentence in which an event had a watched name, and the `count` of them all."""
-
-    sentence: str
-    channel: str
-    time: str
-    story: str | None
-    event: int | None
-    count: int
-
-
-class WatchedName(Struct):
-    name: str
-    mentions: int
-    channels: list[str]
-    quotes: list[Quote]
+MOST_EVENTS, ITEMS_A_TOPIC = 500, 6
+_QUOTES_A_NAME, _QUOTES_BESIDE_TOPICS = 10, 2
+# What is older than this when it arrives is history that is being loaded, and no late news.
+_LATE_DAYS = 7
 
 
 class Digest(Struct, tag_field="schema", tag="jianbao.digest.v1"):
-    """`more_events` counts those that the limit left out."""
+    """`more_events` counts those that are not listed.
+
+    `other_stories` counts what passed the `filters` and is no news, such as greetings and adverts.
+    With `topics`, all else is only of what they match, and `steps` are where their counts begin.
+    `spare` has more events to pick from, by topic. A story is at `page`, with `?story=` and its id.
+    """
 
     since: str
     until: str
@@ -55,61 +74,178 @@ class Digest(Struct, tag_field="schema", tag="jianbao.digest.v1"):
     watched: list[WatchedName]
     events: list[Event]
     more_events: int
+    other_stories: int = 0
+    zone: str = ""
+    filters: Filters = field(default_factory=Filters)
+    title: str = ""
+    page: str = ""
+    topics: list[Section] = []
+    steps: list[str] = []
+    spare: dict[str, list[Event]] = {}
 
 
-def make_digest(connection: Connection, wanted: Filter, zone: Zone, limit: int) -> Digest:
-    """With no `since`, it covers the 24 hours up to `until`, or the newest story or alert."""
-    until = wanted.until
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What a digest has, beside its filters: each topic's first `items` events, and `spare` ones.
+
+    An editor's `picks` take their place. They are events in order, by topic, or under "" with none.
+    """
+
+    topics: Sequence[Topic] = ()
+    items: int = ITEMS_A_TOPIC
+    picks: Mapping[str, Sequence[int]] = plain_field(default_factory=dict)
+    spare: int = 0
+    watching: Watching = plain_field(default_factory=Watching)
+    title: str = ""
+    page: str = ""
+
+
+class DigestMaker:
+    """Makes one digest. It also has what aired shortly before, and came with a `late` change."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        wanted: Filter,
+        spellings: Aliases,
+        zone: Zone,
+        digits: bool,
+        late: range = range(0),
+    ) -> None:
+        self._connection, self._spellings = connection, spellings
+        self._zone, self._digits = zone, digits
+        selection = selection_of(connection, wanted, spellings)
+        since, until = _span(connection, selection)
+        self._span = Span(since, until, since - _LATE_DAYS * DAY * bool(late), late)
+        self._wanted = replace(wanted, since=self._span.earliest, until=until)
+        self._selection = selection._replace(wanted=self._wanted)
+
+    def make(self, plan: Plan, limit: int) -> Digest:
+        _check_picks(self._connection, plan)
+        since, until = self._span.since, self._span.until
+        digest = Digest(
+            since=iso_time(since, self._zone),
+            until=iso_time(max(until, since), self._zone),
+            stories=0,
+            watched=[],
+            events=[],
+            more_events=0,
+            zone=zone_name(self._zone, until),
+            filters=self._wanted.named(),
+            title=plan.title,
+            page=plan.page,
+        )
+        topics = [self._wanted.topic] if self._wanted.topic else plan.topics
+        if topics:
+            found: Collection[int] | None = self._add_sections(digest, topics, plan, limit)
+        else:
+            found = self._add_events(digest, plan, limit)
+        heard = self._alerts(found, is_on_air_wanted=not topics)
+        heard += self._past(heard, found, plan.watching)
+        quotes = _QUOTES_BESIDE_TOPICS if topics else _QUOTES_A_NAME
+        digest.watched = watched_names(self._connection, heard, quotes, self._zone, self._digits)
+        return digest
+
+    def _add_events(self, digest: Digest, plan: Plan, limit: int) -> list[int] | None:
+        """Returns the keys of the stories that pass, where a channel and a span do not say."""
+        connection, wanted, found = self._connection, self._wanted, None
+        conditions = story_conditions(wanted) + self._not_yet_told(stories)
+        if wanted.is_of_content:
+            found = [hit.key for hit in find(connection, self._selection, sys.maxsize)]
+            conditions.append(among(stories.c.key, found))
+        picked = plan.picks.get("")
+        most = plan.spare + (limit if picked is None else len(picked) + 1)
+        ranked, total = ranked_events(connection, conditions, most)
+        keys = ranked[:limit] if picked is None else [*dict.fromkeys(picked)]
+        spare = [key for key in ranked if key not in keys][: plan.spare] if plan.spare else []
+        digest.events = load_events(connection, keys, conditions, self._zone, self._digits)
+        if spare:
+            digest.spare[""] = load_events(connection, spare, conditions, self._zone, self._digits)
+        counts = select(func.count(stories.c.event), func.count()).where(*conditions, IS_SHOWN)
+        news, every = connection.execute(counts).one()
+        if wanted.story and found and not news:  # it was asked for, whatever its kind
+            [entry] = load_entries(connection, found)
+            first = one_line(entry.story.channel), entry.aired
+            digest.events = [event_of(entry.key, [entry], first, self._zone, self._digits)]
+            news = total = 1
+        digest.stories, digest.other_stories = news, every - news
+        digest.more_events = total - len(digest.events)
+        return found
+
+    def _add_sections(
+        self, digest: Digest, topics: Sequence[Topic], plan: Plan, limit: int
+    ) -> set[int]:
+        """Lists each event once, under the first topic that has it among its best."""
+        connection, zone, digits = self._connection, self._zone, self._digits
+        filters = (replace(self._wanted, topic=topic) for topic in topics)
+        selections = (selection_of(connection, each, self._spellings) for each in filters)
+        matches = {each: Matches(connection, s, self._span) for each, s in enumerate(selections)}
+        ranked = {n: each.ranked() for n, each in matches.items()}
+        chosen, listed = dict[int, list[int]](), set[int]()
+        for n in sorted(matches, key=lambda n: topics[n].name not in plan.picks):
+            picked = plan.picks.get(topics[n].name)
+            offered = ranked[n] if picked is None else dict.fromkeys(picked)
+            free = (key for key in offered if key in matches[n].events and key not in listed)
+            most = max(min(plan.items, limit - len(listed)), 0) if picked is None else None
+            chosen[n] = [*islice(free, most)]
+            listed.update(chosen[n])
+        steps = self._span.steps(zone)
+        for n, each in matches.items():
+            digest.topics.append(each.section(each.load(chosen[n], zone, digits), listed, steps))
+            if spare := [*islice((key for key in ranked[n] if key not in listed), plan.spare)]:
+                digest.spare[each.topic.name] = each.load(spare, zone, digits)
+        news = {key for each in matches.values() for key in each.news}
+        not_news = {key for each in matches.values() for key in each.not_news}
+        digest.steps = [iso_time(step, zone) for step in steps]
+        digest.events = [event for section in digest.topics for event in section.events]
+        digest.stories, digest.other_stories = len(news), len(not_news)
+        digest.more_events = len({key for m in matches.values() for key in m.events} - listed)
+        return news | not_news
+
+    def _not_yet_told(self, table: Table) -> list[Condition]:
+        late = self._span.late
+        is_late = table.c.arrived.between(late.start, late.stop - 1)
+        return [or_(table.c.aired >= self._span.since, is_late)] if late else []
+
+    def _alerts(self, found: Collection[int] | None, is_on_air_wanted: bool) -> list[KeptAlert]:
+        """The watched names' alerts: of the stories that were `found`, and those on air."""
+        selection = self._selection
+        conditions = [*place_conditions(selection), *self._not_yet_told(alerts), ~alerts.c.is_topic]
+        if found is not None:
+            passes = content_conditions(self._connection, selection)
+            is_on_air = [and_(alerts.c.story.is_(None), *passes)] * is_on_air_wanted
+            conditions.append(or_(among(alerts.c.story, found), *is_on_air))
+        heard = load_alerts(self._connection, conditions)
+        heard.reverse()  # those of one time stay in the order that they were said
+        return by_speaker(heard, speaker) if (speaker := self._wanted.speaker) else heard
+
+    def _past(
+        self, heard: Sequence[KeptAlert], found: Collection[int] | None, watching: Watching
+    ) -> list[KeptAlert]:
+        terms = [term_of(name, self._spellings) for name in watching.names[-SOUGHT_NAMES:]]
+        selection = self._selection._replace(wanted=replace(self._wanted, since=self._span.since))
+        past = past_mentions(self._connection, selection, terms, heard, watching)
+        kept = [each for each in past if found is None or each.key in found]
+        return by_speaker(kept, speaker) if (speaker := self._wanted.speaker) else kept
+
+
+def _check_picks(connection: Connection, plan: Plan) -> None:
+    """Refuses an id that no event ever had. One may be merged or dropped after it is picked."""
+    last = max((key for keys in plan.picks.values() for key in keys), default=None)
+    if last is not None and last >= count_of(connection, "stories"):
+        raise InputError(f"pick: the archive has no event {last}; check the id", "no_event")
+
+
+def _span(connection: Connection, selection: Selection) -> tuple[float, float]:
+    """It ends at the newest story or alert that passes, and lasts a day, or as long as an event."""
+    wanted = selection.wanted
+    since, until = wanted.since, wanted.until
+    is_whole = bool(wanted.story) or wanted.event is not None
+    hits = find(connection, selection, sys.maxsize if is_whole else 1)
     if until is None:
-        newest = connection.scalar(
-            select(func.max(stories.c.aired)).where(*story_conditions(wanted))
-        )
-        latest, _ = find_alerts(connection, wanted, Search(), 1)
-        times = [*filter(None, [newest]), *(kept.aired for kept in latest)]
+        heard, _ = find_alerts(connection, selection, 1)
+        times = [hit.aired for hit in hits] + [kept.aired for kept in heard]
         until = int(max(times)) + 1 if times else time.time()
-    since = until - DAY if wanted.since is None else wanted.since
-    wanted = replace(wanted, since=since, until=until)
-    conditions = story_conditions(wanted)
-    keys, total = ranked_events(connection, conditions, limit)
-    news = select(func.count(stories.c.event)).where(*conditions)
-    alerts, _ = find_alerts(connection, wanted, Search(), _MOST_ALERTS)
-    by_name = defaultdict(list)
-    for kept in sorted(alerts, key=lambda kept: (kept.aired, kept.alert.start or 0)):
-        by_name[kept.alert.name].append(kept)
-    watched = [_watched(connection, name, heard, zone) for name, heard in by_name.items()]
-    return Digest(
-        iso_time(since, zone),
-        iso_time(max(until, since), zone),
-        connection.scalar(news) or 0,
-        sorted(watched, key=lambda each: -each.mentions),
-        load_events(connection, keys, conditions, zone),
-        total - len(keys),
-    )
-
-
-def _watched(connection: Connection, name: str, heard: list[KeptAlert], zone: Zone) -> WatchedName:
-    by_event = defaultdict(list)
-    for kept in heard:
-        by_event[kept.event if kept.event is not None else kept.story or kept.digest].append(kept)
-    quoted = sorted(by_event.values(), key=len, reverse=True)[:_QUOTES_A_NAME]
-    quotes = [
-        Quote(
-            _sentence(connection, first),
-            first.alert.channel,
-            iso_time(first.aired, zone),
-            first.story,
-            first.event,
-            1 + len(repeats),
-        )
-        for first, *repeats in sorted(quoted, key=lambda group: group[0].aired)
-    ]
-    return WatchedName(name, len(heard), [*dict.fromkeys(k.alert.channel for k in heard)], quotes)
-
-
-def _sentence(connection: Connection, kept: KeptAlert) -> str:
-    """An alert's sentence, with its story's marks and corrections."""
-    for entry in load_entries(connection, [] if kept.key is None else [kept.key]):
-        for sentence in entry.corrected().sentences:
-            if searchable(sentence.text) == searchable(kept.alert.sentence):
-                return displayed(sentence.text, sentence.mentions)
-    return in_digits(kept.alert.sentence, [kept.alert.heard])
+    if since is None:
+        since = int(hits[-1].aired) if is_whole and hits else until - DAY
+    return since, until

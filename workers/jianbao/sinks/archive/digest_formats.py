@@ -1,18 +1,30 @@
-"""A digest as Markdown, HTML, Word or JSON. All but JSON lay out the same paragraphs."""
+"""A digest as Markdown, text, HTML, Word or JSON. All but JSON lay out the same paragraphs."""
 
 import html
 import io
-from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+from urllib.parse import quote
 
 from msgspec import json
 
 from jianbao.base.escapes import markdown_text, printable
-from jianbao.sinks.archive.coverage import Airings, Event
 from jianbao.sinks.archive.digest import Digest
+from jianbao.sinks.archive.paragraphs import (
+    Overview,
+    Paragraph,
+    change_of,
+    closing,
+    opening,
+    paragraphs,
+    title_of,
+)
+from jianbao.sinks.archive.wording import Wording
+from jianbao.text.review import Language
 
-_TIMES_SHOWN, _CHANNELS_SHOWN = 3, 12
+_BARS, _BAR_PIXELS = "▁▂▃▄▅▆▇█", 36
+# Mail readers drop a style sheet's rules for these, and show no SVG.
+_BAR_CELL = "padding:0 2px;border:0;vertical-align:bottom;text-align:center;font-size:11px"
 _STYLE = """
 body { max-width: 44em; margin: 2em auto; padding: 0 1em; color: #22211e;
   font: 16px/1.75 "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif; }
@@ -22,122 +34,156 @@ h3 { margin: 1.3em 0 0.2em; line-height: 1.5; break-after: avoid; }
 p, blockquote { margin: 0.2em 0; }
 blockquote { margin-top: 0.6em; padding-left: 0.8em; border-left: 3px solid #e3dfd6; }
 .note { color: #6f6b63; font-size: 13px; }
+a { color: #1f62b0; }
+table { width: 100%; margin: 0.6em 0; border-collapse: collapse; font-size: 14px; }
+th, td { padding: 2px 6px; border-bottom: 1px solid #e3dfd6; text-align: left; }
+.review { color: #b93a2b; font-size: 13px; }
 """
 
 
-class Paragraph(NamedTuple):
-    style: Literal["title", "section", "heading", "body", "quote", "note"]
-    text: str
+def outline(digest: Digest, language: Language = "zh") -> list[str]:
+    """The span, the filters, the watched names and the headlines, for a chat."""
+    return [text for text, _ in linked_outline(digest, language)]
 
 
-def _short(time: str) -> str:
-    at = datetime.fromisoformat(time)
-    return f"{at.month}月{at.day}日 {at:%H:%M}"
+def linked_outline(digest: Digest, language: Language = "zh") -> list[tuple[str, str]]:
+    """The same lines, each with a link or none. Only a brief by topic is short enough for them."""
+    say, lines = Wording(language), list[tuple[str, str]]()
+    counts = {
+        s.name: say("|").join([say("count", s.stories), say("pair", say("change column"), change)])
+        for s in digest.topics
+        for change in [change_of(s, say)]
+    }
+    for block in paragraphs(digest, language):
+        if isinstance(block, Overview):
+            del lines[-1]  # its heading: each section has its own counts
+        elif block.style == "section":
+            lines.append((f"【{block.text}】{counts.get(block.text, '')}", ""))
+        elif block.style == "heading":
+            lines.append((block.text, ""))
+        elif block.style == "review":
+            lines[-1] = say("aside", lines[-1][0], block.text), ""
+        elif block.link and digest.topics:
+            lines[-1] = lines[-1][0], lines[-1][1] or block.link.address
+    lines += [(each.text, "") for each in closing(digest, say) if each.style == "body"]
+    if language == "en" and any(event.translations for event in digest.events):
+        lines.insert(0, (say("translated").capitalize(), ""))
+    return [(each.text, "") for each in opening(digest, say)] + lines
 
 
-def _span(digest: Digest) -> str:
-    since, until = map(datetime.fromisoformat, (digest.since, digest.until))
-    zone, last = f"UTC{digest.until[19:]}", until - timedelta(seconds=1)
-    if digest.since[11:19] == digest.until[11:19] == "00:00:00":
-        days = (f"{at.year}年{at.month}月{at.day}日" for at in (since, last))
-        return f"{' 至 '.join(dict.fromkeys(days))}（{zone}）"
-    return f"{since.year}年{_short(digest.since)} 至 {until.year}年{_short(digest.until)}（{zone}）"
+def _sparklines(overview: Overview) -> Iterator[str]:
+    """Each topic's counts as bars of one scale, and then as figures."""
+    highest = max(1, *(count for counts in overview.counts for count in counts))
+    for counts in overview.counts:
+        bars = "".join(_BARS[-(-count * (len(_BARS) - 1) // highest)] for count in counts)
+        yield f"{bars} {' '.join(map(str, counts))}"
 
 
-def _airings(airings: Airings) -> str:
-    times = [*dict.fromkeys(map(_short, airings.times))]
-    more = f" 等{airings.count}次" if airings.count > len(times[:_TIMES_SHOWN]) else ""
-    return f"{airings.channel} {'、'.join(times[:_TIMES_SHOWN])}{more}"
+def _with_sparklines(overview: Overview) -> list[list[str]]:
+    span = " – ".join(dict.fromkeys([overview.steps[0], overview.steps[-1]]))
+    rows = zip(overview.rows, _sparklines(overview), strict=True)
+    return [[*overview.columns, span], *([*row, line] for row, line in rows)]
 
 
-def _coverage(event: Event) -> str:
-    first, *others = map(_airings, event.channels[:_CHANNELS_SHOWN])
-    listed = "；".join([f"{first}（首发）" if others else first, *others])
-    listed += " 等" if len(event.channels) > _CHANNELS_SHOWN else ""
-    if len(event.channels) > 1:
-        listed = f"{len(event.channels)}个频道播出{event.airings}次：{listed}"
-    fields = {"标题": event.headline_by, "摘要": event.summary_by}
-    by_model = "和".join(field for field, author in fields.items() if author == "model")
-    return f"{listed}｜{by_model}由语言模型撰写" if by_model else listed
-
-
-def paragraphs(digest: Digest) -> Iterator[Paragraph]:
-    events = len(digest.events) + digest.more_events
-    yield Paragraph("title", "新闻简报")
-    yield Paragraph("note", f"{_span(digest)}｜{digest.stories}条新闻，{events}个事件")
-    if digest.watched:
-        yield Paragraph("section", "关注对象")
-    for watched in digest.watched:
-        yield Paragraph("heading", f"{watched.name}（提及{watched.mentions}次）")
-        for quote in watched.quotes:
-            repeats = f"｜同一事件另有{quote.count - 1}次提及" if quote.count > 1 else ""
-            yield Paragraph("quote", quote.sentence)
-            yield Paragraph("note", f"{quote.channel} {_short(quote.time)}{repeats}")
-        if unquoted := watched.mentions - sum(quote.count for quote in watched.quotes):
-            yield Paragraph("note", f"另有{unquoted}次提及未列出。")
-    yield Paragraph("section", "新闻事件")
-    for number, event in enumerate(digest.events, 1):
-        yield Paragraph("heading", f"{number}、{event.headline}")
-        if event.summary.rstrip("。") != event.headline:
-            yield Paragraph("body", event.summary)
-        yield Paragraph("note", _coverage(event))
-        if event.other_headlines:
-            yield Paragraph("note", "相关报道：" + "；".join(event.other_headlines))
-    if digest.more_events or not events:
-        left = f"另有{digest.more_events}个事件未列出。" if events else "这段时间没有新闻。"
-        yield Paragraph("body", left)
-
-
-def outline(digest: Digest) -> list[str]:
-    """The span, the watched names and the headlines, for a chat."""
-    _, span, *rest = paragraphs(digest)
-    forms = {"section": "【{}】", "heading": "{}"}
-    return [span.text, *(forms[style].format(text) for style, text in rest if style in forms)]
-
-
-def as_markdown(digest: Digest) -> bytes:
-    forms = {"title": "# {}", "section": "## {}", "heading": "### {}", "quote": "> {}"}
-    blocks = (
-        (forms | {"note": "*{}*"}).get(style, "{}").format(markdown_text(printable(text)))
-        for style, text in paragraphs(digest)
-    )
-    return ("\n\n".join(blocks) + "\n").encode()
-
-
-def as_text(digest: Digest) -> bytes:
-    breaks = {"section": "\n【{}】", "heading": "\n{}"}
-    lines = (breaks.get(style, "{}").format(printable(text)) for style, text in paragraphs(digest))
-    return ("\n".join(lines) + "\n").encode()
-
-
-def as_html(digest: Digest) -> bytes:
-    tags = {"title": "h1", "section": "h2", "heading": "h3", "quote": "blockquote"}
-    body = "\n".join(
-        '<{0} class="{1}">{2}</{0}>'.format(
-            tags.get(style, "p"), style, html.escape(printable(text))
+def _markdown(block: Paragraph | Overview) -> str:
+    if isinstance(block, Overview):
+        head, *rows = (
+            "| " + " | ".join(markdown_text(printable(cell)) for cell in row) + " |"
+            for row in _with_sparklines(block)
         )
-        for style, text in paragraphs(digest)
+        return "\n".join([head, "|---" * (len(block.columns) + 1) + "|", *rows])
+    forms = {"title": "# {}", "section": "## {}", "heading": "### {}", "quote": "> {}"}
+    text = markdown_text(printable(block.text))
+    if block.link:
+        text += f" [{block.link.text}]({quote(block.link.address, safe='%/:?=+')})"
+    return (forms | {"note": "*{}*", "review": "**{}**"}).get(block.style, "{}").format(text)
+
+
+def as_markdown(digest: Digest, language: Language = "zh") -> bytes:
+    return ("\n\n".join(map(_markdown, paragraphs(digest, language))) + "\n").encode()
+
+
+def _text(block: Paragraph | Overview) -> str:
+    if isinstance(block, Overview):
+        return "\n".join("\t".join(map(printable, row)) for row in _with_sparklines(block))
+    text = printable(block.text + (block.link.address if block.link else ""))
+    return {"section": "\n【{}】", "heading": "\n{}"}.get(block.style, "{}").format(text)
+
+
+def as_text(digest: Digest, language: Language = "zh") -> bytes:
+    return ("\n".join(map(_text, paragraphs(digest, language))) + "\n").encode()
+
+
+def _html_row(cells: Sequence[str], tag: str = "td", style: str = "") -> str:
+    opened = f'<{tag} style="{style}">' if style else f"<{tag}>"
+    return "<tr>" + "".join(f"{opened}{cell}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _html_overview(overview: Overview) -> str:
+    highest = max(1, *(count for counts in overview.counts for count in counts))
+    rows = [[html.escape(printable(cell)) for cell in row] for row in overview.rows]
+    bar = '{}<div style="height:{}px;background:#1f62b0"></div>'
+    bars = [
+        [row[0], *(bar.format(n or "", 1 + _BAR_PIXELS * n // highest) for n in counts)]
+        for row, counts in zip(rows, overview.counts, strict=True)
+    ]
+    chart = [_html_row(cells, style=_BAR_CELL) for cells in (*bars, ["", *overview.steps])]
+    table = [_html_row(overview.columns, "th"), *map(_html_row, rows)]
+    caption = f'<caption class="note">{overview.title}</caption>'
+    return "\n".join(
+        [
+            "<table>",
+            *table,
+            "</table>",
+            '<table style="table-layout:fixed">',
+            caption,
+            *chart,
+            "</table>",
+        ]
     )
+
+
+def _html(block: Paragraph | Overview) -> str:
+    if isinstance(block, Overview):
+        return _html_overview(block)
+    tags = {"title": "h1", "section": "h2", "heading": "h3", "quote": "blockquote"}
+    tag, text = tags.get(block.style, "p"), html.escape(printable(block.text))
+    if block.link:
+        text += f' <a href="{html.escape(block.link.address)}">{block.link.text}</a>'
+    return f'<{tag} class="{block.style}">{text}</{tag}>'
+
+
+def as_html(digest: Digest, language: Language = "zh") -> bytes:
+    body = "\n".join(map(_html, paragraphs(digest, language)))
     return (
-        '<!doctype html>\n<html lang="zh">\n<head>\n<meta charset="utf-8">\n'
+        f'<!doctype html>\n<html lang="{language}">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>新闻简报 {digest.until[:10]}</title>\n<style>{_STYLE}</style>\n</head>\n"
+        f"<title>{html.escape(printable(title_of(digest, language)))} {digest.since[:10]}</title>\n"
+        f"<style>{_STYLE}</style>\n</head>\n"
         f"<body>\n{body}\n</body>\n</html>\n"
     ).encode()
 
 
-def as_word(digest: Digest) -> bytes:
+def as_word(digest: Digest, language: Language = "zh") -> bytes:
     from jianbao.sinks.archive.word import word_document  # slow to import
 
     file = io.BytesIO()
-    word_document(paragraphs(digest)).save(file)
+    word_document(title_of(digest, language), paragraphs(digest, language)).save(file)
     return file.getvalue()
 
 
-DIGEST_FORMATS: dict[str, Callable[[Digest], bytes]] = {
+def as_json(digest: Digest, language: Language = "zh") -> bytes:
+    return json.encode(digest) + b"\n"
+
+
+class DigestFormat(Protocol):
+    def __call__(self, digest: Digest, language: Language = "zh") -> bytes: ...
+
+
+DIGEST_FORMATS: dict[str, DigestFormat] = {
     "markdown": as_markdown,
     "text": as_text,
     "html": as_html,
     "docx": as_word,
-    "json": lambda digest: json.encode(digest) + b"\n",
+    "json": as_json,
 }

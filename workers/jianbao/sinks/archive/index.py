@@ -13,16 +13,20 @@ from zlib import crc32
 
 import numpy as np
 from msgspec import msgpack
+from msgspec.structs import replace
 from numpy.typing import NDArray
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, bindparam, delete, exists, select
 
 from jianbao.base.database import chunks
 from jianbao.base.escapes import one_line
+from jianbao.base.messages import Alert, Story
+from jianbao.sinks.archive.changes import note_changes
 from jianbao.sinks.archive.counters import take_numbers
 from jianbao.sinks.archive.entries import Entry
-from jianbao.sinks.archive.schema import blocks, postings, texts
-from jianbao.text.display import displayed, merged_names
-from jianbao.text.search import searchable
+from jianbao.sinks.archive.schema import blocks, postings, texts, translations
+from jianbao.text.display import as_mended, merged_names, other_versions, shown_alert
+from jianbao.text.retyping import names_of
+from jianbao.text.search import comparable, searchable
 
 Hashes = NDArray[np.uint64]
 Places = NDArray[np.uint32]
@@ -33,6 +37,11 @@ BLOCK = 1 << _PLACE_BITS
 _MOST_PAIRS = 4
 _NOWHERE: Places = np.zeros(0, np.uint32)
 _EVERYWHERE: Places = np.arange(BLOCK, dtype=np.uint32)
+_BLOCKS = select(blocks).order_by(blocks.c.latest.desc(), blocks.c.block.desc())
+_POSTINGS = select(*postings.c["block", "entries"]).where(
+    postings.c.block.in_(bindparam("blocks", expanding=True)),
+    postings.c.bucket == bindparam("bucket"),
+)
 
 
 class Block(NamedTuple):
@@ -42,7 +51,7 @@ class Block(NamedTuple):
 
 
 def label(kind: str, value: object) -> str:
-    """A channel, name, speaker or event as a line of `labels`."""
+    """A channel, name, speaker, event or review as a line of `labels`."""
     return f"{kind}:{one_line(str(value))}"
 
 
@@ -50,26 +59,55 @@ def name_label(name: str) -> str:
     return label("name", searchable(name))
 
 
+def _said(heard: str, more: Iterable[str]) -> str:
+    """What a search reads: what was heard, and a line for each other text that it lacks."""
+    lines = (text.replace("\n", " ") for text in (heard, *dict.fromkeys(more)))
+    said, *others = comparable("\n".join(lines)).split("\n")
+    for line in others:
+        said += "" if line in said else "\n" + line
+    return said
+
+
+def alert_text(alert: Alert) -> str:
+    """What a search reads of an alert."""
+    return _said(alert.sentence, [alert.name, *(shown_alert(alert, d).text for d in (False, True))])
+
+
+def _as_if_heard(entry: Entry) -> Story:
+    """A story without the words that an editor has taken out of its sentences."""
+    if not (typed := entry.typed):
+        return entry.story
+    sentences = [
+        as_mended(sentence)[0] if number in typed else sentence
+        for number, sentence in enumerate(entry.retyped().sentences)
+    ]
+    return replace(entry.story, sentences=sentences, names=names_of(sentences), display=None)
+
+
 def _row(entry: Entry) -> dict[str, object]:
-    story, shown = entry.story, entry.shown()
-    spoken = "".join(sentence.text for sentence in story.sentences)
-    names = merged_names(shown.names)
+    story, seen = _as_if_heard(entry), entry.shown()
+    names = merged_names(seen.names)
     spellings = [name.text for name in (*story.names, *merged_names(story.names), *names)]
     spellings = [*dict.fromkeys([*spellings, *entry.watched])]
-    more = [*spellings, *(removed.text for removed in story.removed)]
-    for display in filter(None, (story.display, entry.corrected().display, shown.display)):
+    versions = (story, seen) if entry.corrections else (story,)
+    more = [
+        text
+        for each in versions
+        for sentence in each.sentences
+        for text in other_versions(sentence)
+    ]
+    more += [*spellings, *(removed.text for removed in story.removed)]
+    for display in filter(None, (story.display, seen.display)):
         more += [display.headline, display.summary]
-    for version in (story, shown):
-        if any(name.canonical for name in version.names):
-            more += [displayed(s.text, s.mentions, digits=False) for s in version.sentences]
-    said = searchable(spoken)
-    for run in map(searchable, dict.fromkeys(more)):
-        said += "" if run in said else " " + run
+    if english := entry.translation():
+        more += [english.headline, english.summary, *filter(None, english.sentences)]
+    said = _said(" ".join(sentence.text for sentence in story.sentences), more)
     labels = {
         label("channel", story.channel),
         *([] if entry.event is None else [label("event", entry.event)]),
         *map(name_label, spellings),
         *(label("speaker", s.speaker) for s in story.sentences if s.speaker is not None),
+        *(label("review", reason) for reason in (*seen.review, "any" if seen.review else "none")),
     }
     return {
         "story": entry.key,
@@ -80,7 +118,19 @@ def _row(entry: Entry) -> dict[str, object]:
     }
 
 
+def unindex(connection: Connection, keys: Sequence[int]) -> None:
+    """Takes stories out of every search, and tells the feed. Each removal must come this way."""
+    for some in chunks(keys):
+        connection.execute(delete(texts).where(texts.c.story.in_(some)))
+        connection.execute(delete(translations).where(translations.c.story.in_(some)))
+    note_changes(connection, keys, [])
+
+
 def index_entries(connection: Connection, entries: Sequence[Entry], are_new: bool = False) -> None:
+    """Makes stories searchable as they now are, and tells the feed. Each change ends with this."""
+    if hidden := [entry.key for entry in entries if entry.is_hidden]:
+        unindex(connection, hidden)
+        entries = [entry for entry in entries if not entry.is_hidden]
     if not entries:
         return
     for keys in () if are_new else chunks([entry.key for entry in entries]):
@@ -88,6 +138,7 @@ def index_entries(connection: Connection, entries: Sequence[Entry], are_new: boo
     slots = take_numbers(connection, "slots", len(entries))
     rows = [_row(entry) | {"slot": slot} for entry, slot in zip(entries, slots, strict=True)]
     connection.execute(texts.insert(), rows)
+    note_changes(connection, [] if are_new else [entry.key for entry in entries], entries)
     for number in range(slots.start // BLOCK, slots.stop // BLOCK):
         _index_block(connection, number)
 
@@ -127,7 +178,7 @@ def _index_block(connection: Connection, number: int) -> None:
     for slot, aired, labels, said in connection.execute(
         select(*texts.c["slot", "aired", "labels", "said"]).where(within)
     ):
-        codes = _codes(said)
+        codes = _codes(said.replace(" ", ""))
         terms = np.concatenate([codes, _pairs(codes), _label_codes(labels[1:-1].split("\n"))])
         found.append(_mixed(terms) << np.uint64(_PLACE_BITS) | np.uint64(slot - first))
         times.append(aired)
@@ -154,10 +205,7 @@ def drop_empty_blocks(connection: Connection) -> None:
 
 def indexed_blocks(connection: Connection) -> list[Block]:
     """The one with the latest story comes first."""
-    rows = connection.execute(
-        select(blocks).order_by(blocks.c.latest.desc(), blocks.c.block.desc())
-    )
-    return [Block(*row) for row in rows]
+    return [Block(*row) for row in connection.execute(_BLOCKS)]
 
 
 class Lookup:
@@ -191,11 +239,10 @@ class Lookup:
         if not found:
             return found
         bucket, rest = divmod(term, 1 << _TERM_BITS)
-        asked = select(*postings.c["block", "entries"]).where(
-            postings.c.block.in_(list(found)), postings.c.bucket == bucket
-        )
         left, count = {}, 0
-        for number, stored in self._connection.execute(asked):
+        for number, stored in self._connection.execute(
+            _POSTINGS, {"blocks": [*found], "bucket": bucket}
+        ):
             entries = np.frombuffer(stored, "<u4")
             places = entries[entries >> _PLACE_BITS == rest] % np.uint32(BLOCK)
             count += len(places)

@@ -1,15 +1,15 @@
 """Stories, drafts and alerts as text, Markdown or JSON."""
 
 import sys
-from collections.abc import Iterable
 
 from jianbao.base.escapes import markdown_text, one_line
-from jianbao.base.messages import Alert, Display, Draft, Name, Story
+from jianbao.base.messages import Alert, Display, Draft, Sentence, Story, Translation, Unheard
 from jianbao.base.times import clock
 from jianbao.sinks import Message, Sink
 from jianbao.sinks.formats.console import print_json, write
 from jianbao.text.digits import in_digits
-from jianbao.text.display import as_displayed, displayed, merged_names
+from jianbao.text.display import as_displayed, merged_names, shown, shown_alert
+from jianbao.text.review import review_note
 
 _NAME_LABELS = {"PER": "人物", "ORG": "机构", "LOC": "地点"}
 _NAMES_SHOWN, _RELATED_SHOWN = 6, 2
@@ -32,7 +32,8 @@ class Output(Sink):
         elif isinstance(message, Story):
             self._story(message)
         else:
-            heading = f"[{one_line(message.channel)}] (written by {one_line(message.model)})"
+            made = "translated" if isinstance(message, Translation) else "a draft"
+            heading = f"[{one_line(message.channel)}] ({made} by {one_line(message.model)})"
             lines = [heading, f"【{message.headline}】", message.summary, ""]
             write("\n".join(lines), None if isinstance(self, Text) else sys.stderr)
 
@@ -42,9 +43,8 @@ class Output(Sink):
     def _display(self, story: Story | Draft) -> Display:
         return as_displayed(story, self._numbers != "spoken")
 
-    def _transcript(self, text: str, names: Iterable[Name]) -> str:
-        """What was said stays as it was heard, but for figures where digits were asked for."""
-        return in_digits(text, [name.text for name in names]) if self._numbers == "digits" else text
+    def _transcript(self, sentence: Sentence) -> str:
+        return shown(sentence, self._numbers != "spoken").text
 
     def _digest(self, story: Story | Draft) -> list[str]:
         display = self._display(story)
@@ -53,7 +53,7 @@ class Output(Sink):
     def _alert_text(self, alert: Alert) -> str:
         heard = "" if alert.heard == alert.name else f"（{alert.heard}）"
         kind = "alert, by sound" if alert.match == "sound" else "alert"
-        sentence = self._transcript(alert.sentence, [Name(alert.heard, "", 1)])
+        sentence = shown_alert(alert, self._numbers != "spoken").text
         return f"{_heading(alert, kind)}\n关注：{alert.name}{heard}\n{sentence}\n"
 
 
@@ -61,6 +61,11 @@ def _heading(message: Story | Draft | Alert, kind: str) -> str:
     label = "" if kind == "story" else f"({kind})"
     channel = f"[{one_line(message.channel)}]"
     return " ".join(filter(None, [channel, message.time, _times_of(message), label]))
+
+
+def _review_line(story: Story) -> str:
+    """A greeting is printed with no headline, and needs no look."""
+    return review_note(story.review) if story.kind in _NEWS else ""
 
 
 class Json(Output):
@@ -78,12 +83,12 @@ class Text(Output):
             lines += self._digest(story)
         elif story.summary:
             lines.append(self._display(story).summary)
+        lines += filter(None, [_review_line(story), _unheard_line(story)])
         for other in story.related[:_RELATED_SHOWN]:
-            lines.append(
-                f"相关：{displayed(other.headline, story.names, self._numbers != 'spoken')}"
-            )
+            figured = in_digits(other.headline, [name.text for name in story.names])
+            lines.append(f"相关：{other.headline if self._numbers == 'spoken' else figured}")
         if self._full:
-            lines += [f"  {self._transcript(said.text, story.names)}" for said in story.sentences]
+            lines += [f"  {self._transcript(said)}" for said in story.sentences]
         if self._full or not story.sentences:
             lines += [f"  ({removed.reason}) {removed.text}" for removed in story.removed]
         write("\n".join(lines) + "\n")
@@ -98,6 +103,8 @@ class Markdown(Output):
         blocks = [
             f"## {markdown_text(display.headline) if is_news else story.kind.capitalize()}",
             f"*{markdown_text(place)}*",
+            f"**{markdown_text(note)}**" if (note := _review_line(story)) else "",
+            _unheard_line(story),
             markdown_text(display.summary or " ".join(removed.text for removed in story.removed)),
             "\n".join(f"- {markdown_text(line)}" for line in _name_lines(story) if is_news),
         ]
@@ -105,10 +112,7 @@ class Markdown(Output):
             stamps = ("" if s.start is None else f"`{clock(s.start)}` " for s in story.sentences)
             said = zip(stamps, story.sentences, strict=True)
             blocks.append(
-                "\n>\n".join(
-                    f"> {stamp}{markdown_text(self._transcript(s.text, story.names))}"
-                    for stamp, s in said
-                )
+                "\n>\n".join(f"> {stamp}{markdown_text(self._transcript(s))}" for stamp, s in said)
             )
         write("\n\n".join(filter(None, blocks)) + "\n")
 
@@ -124,5 +128,10 @@ def _name_lines(story: Story | Draft) -> list[str]:
     return lines
 
 
-def _times_of(message: Story | Draft | Alert) -> str:
+def _unheard_line(story: Story) -> str:
+    spans = "、".join(filter(None, map(_times_of, story.unheard)))
+    return spans and f"未识别：{spans}"
+
+
+def _times_of(message: Story | Draft | Alert | Unheard) -> str:
     return "–".join(clock(time) for time in (message.start, message.end) if time is not None)

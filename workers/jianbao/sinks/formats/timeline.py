@@ -1,6 +1,7 @@
 """When each character was heard. A story keeps only its sentences' times, and cues need more."""
 
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -54,5 +55,10 @@ class Timeline:
         size = len(said := spoken(sentence.text))
         if (at := "".join(part.character for part in heard).find(said)) >= 0:
             return [(part.start, min(part.end, end)) for part in heard[at : at + size]]
-        step = (end - start) / size
-        return [(start + index * step, start + (index + 1) * step) for index in range(size)]
+        return shared_times(sentence.text, start, end)
+
+
+def shared_times(text: str, start: float, end: float) -> list[Times]:
+    """A sentence's time, shared evenly among its spoken characters."""
+    size = len(spoken(text))
+    return [*pairwise(start + (end - start) * n / max(size, 1) for n in range(size + 1))]

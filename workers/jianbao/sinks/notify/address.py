@@ -10,10 +10,11 @@ from jianbao.base.errors import JianbaoError
 from jianbao.base.messages import Notification
 
 SECONDS = 15
+_MOST_BYTES = 16_384
 
 
 class Undelivered(JianbaoError):
-    """A try that failed. One that is `passing` is repeated for a day, after `wait` if given."""
+    """A try that failed. One that is `passing` is repeated, after `wait` if given."""
 
     def __init__(self, cause: str, is_passing: bool, wait: float | None = None) -> None:
         super().__init__(cause)
@@ -23,6 +24,10 @@ class Undelivered(JianbaoError):
 class Address:
     # At most so many posts in so many seconds.
     limits: tuple[tuple[int, float], ...] = ()
+    # How long a message is tried for, and whether one that was refused is too.
+    retry_seconds, retries_refusals = 86_400, False
+    # A cause that begins so says that the address wants no more.
+    farewell: str | None = None
 
     def __init__(self, url: str, service: str) -> None:
         # What waits for an address stays its own when its signing secret is mended.
@@ -50,7 +55,9 @@ class HttpAddress(Address):
     def _post(self, url: httpx.URL, body: bytes, headers: dict[str, str]) -> httpx.Response:
         headers = {"Content-Type": "application/json; charset=utf-8"} | headers
         try:
-            response = self._client.post(url, content=body, headers=headers)
+            response, _ = http.post_bounded(
+                self._client, url, _MOST_BYTES, SECONDS, content=body, headers=headers
+            )
         except httpx.HTTPError as error:
             raise Undelivered(self._cause(error), is_passing=True) from None
         if not response.is_success:

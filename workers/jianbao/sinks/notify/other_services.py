@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 import apprise
+from apprise.plugins.email import NotifyEmail
 
 from jianbao.base import http
 from jianbao.base.errors import InputError
@@ -16,6 +17,8 @@ logging.getLogger("apprise").setLevel(logging.DEBUG)
 logging.getLogger("apprise").propagate = False
 
 _SECONDS = 40
+# TLS begins at once on some ports, and after STARTTLS on others. Apprise does not go by the port.
+_MODES = {465: "ssl", 994: "ssl", 2465: "ssl", 25: "starttls", 587: "starttls", 2587: "starttls"}
 _DETAIL = "Socket Exception: "
 # SMTP's 5xx is for good.
 _REFUSED = re.compile(r"(?:\(|refused: )5\d\d\b")
@@ -33,6 +36,10 @@ class OtherService(Address):
                 "webhook's https address, or mailtos://USER:PASSWORD@HOST?from=…&to=…"
             )
         self._is_mail = scheme.startswith("mailto")
+        if isinstance(plugin, NotifyEmail) and not re.search("[?&]mode=", url, re.I):
+            mode = _MODES.get(plugin.port or 0)
+            if mode == "ssl" or (mode and plugin.secure_mode == "ssl"):
+                plugin.secure, plugin.secure_mode = True, mode
         self._secrets = [*http.secrets_in(url), plugin.password]
         super().__init__(url, "mail" if self._is_mail else scheme)
 

@@ -6,12 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import json
-from sqlalchemy import Connection, delete, exists, func, or_, select, update
+from msgspec.structs import replace
+from sqlalchemy import Connection, delete, exists, func, or_, select, tuple_, update
 
 from jianbao.base.database import Database, chunks, insert, upsert
-from jianbao.base.messages import Alert, Notification
+from jianbao.base.digests import digest_of
+from jianbao.base.escapes import one_line
+from jianbao.base.messages import Alert, ChangeNotification, Notification
+from jianbao.sinks.notify import repeats
 from jianbao.sinks.notify.address import Address
-from jianbao.sinks.notify.schema import SCHEMA, alerts, messages
+from jianbao.sinks.notify.schema import SCHEMA, alerts, cursors, messages
 
 KEPT_DAYS = 7
 _ALERTS_A_MESSAGE = 100
@@ -39,7 +43,7 @@ class Queued(NamedTuple):
 
 
 def _queued(row: Any) -> Queued:
-    notification = json.decode(row.message, type=Notification)
+    notification = json.decode(row.message, type=Notification | ChangeNotification)
     return Queued(notification, row.label, row.state, row.queued, row.tries, row.cause)
 
 
@@ -56,19 +60,38 @@ class Outbox:
 
     def __init__(self, place: str, fold_seconds: float, must_exist: bool = False) -> None:
         self.database, self._fold_seconds = Database(place, SCHEMA, must_exist), fold_seconds
+        self._opened = time.time()
 
-    def add(self, routed: Sequence[Routed], moved: Mapping[str, str]) -> None:
-        """Takes the alerts that it has not had, and the new events of some that it has."""
-        # The small steps keep their order.
-        rows = [
-            {**r._asdict(), "alert": json.encode(r.alert), "received": time.time() + n * 1e-6}
-            for n, r in enumerate(routed)
-        ]
+    def add(
+        self,
+        routed: Sequence[Routed],
+        moved: Mapping[str, str],
+        stories: Mapping[str, repeats.AlertStory],
+        own: str,
+    ) -> int:
+        """Takes the alerts that it has not had, the new events of some, and their stories by id.
+
+        `own` ends the keys of the present input. Returns how many were sent before it began.
+        """
         with self.database.writing() as connection:
+            known: set[str] = set()
+            rows, now = [], time.time()
+            for n, r in enumerate(routed):
+                waits = bool(repeats.lookalikes(connection, r.address, r.key, r.alert, own))
+                # The small steps keep their order.
+                received = now + n * 1e-6 + waits * repeats.STORY_SECONDS
+                row = {"alert": json.encode(r.alert), "id": one_line(r.alert.id)}
+                row |= {"subject": repeats.subject_of(r.alert)}
+                rows.append({**r._asdict(), **row, "received": received})
+            for some in chunks(routed):
+                told = select(alerts.c.key).where(alerts.c.told < self._opened)
+                places = tuple_(alerts.c.address, alerts.c.key).in_([r[:2] for r in some])
+                known.update(connection.scalars(told.where(places)))
             if rows:
                 connection.execute(insert(connection, alerts).on_conflict_do_nothing(), rows)
             for key, event in moved.items():
                 connection.execute(update(alerts).filter_by(key=key).values(event=event))
+            return len(known | repeats.settle(connection, stories, own))
 
     def _due_events(self, connection: Connection, address: str, hold: float | None) -> list[str]:
         untold = select(alerts.c.event).filter_by(address=address, told=None)
@@ -84,11 +107,12 @@ class Outbox:
         self,
         address: Address,
         hold: float | None,
-        compose: Callable[[list[Alert], bool], Notification],
+        compose: Callable[[list[Alert], bool, list[str]], Notification],
     ) -> None:
         """Makes a message of each event that has been held long enough, or with no hold, of all.
 
-        `compose` is also told whether the event has had a message before.
+        `compose` is also told whether the event has had a message before, and the `review` of
+        the first alert's story, if that has ended.
         """
         with self.database.reading() as connection:
             if not self._due_events(connection, address.key, hold):
@@ -99,12 +123,17 @@ class Outbox:
             untold, told = defaultdict(list), set()
             for row in connection.execute(rows.order_by(alerts.c.received)):
                 if row.told is None:
-                    untold[row.event].append(json.decode(row.alert, type=Alert))
+                    untold[row.event].append(row)
                 else:
                     told.add(row.event)
             for event, heard in untold.items():
                 for some in chunks(heard, _ALERTS_A_MESSAGE):
-                    _enqueue(connection, address, compose(some, event in told))
+                    first = json.decode(some[0].story or b"null", type=repeats.AlertStory | None)
+                    each = [json.decode(row.alert, type=Alert) for row in some]
+                    message = compose(each, event in told, first.review if first else [])
+                    # With no air time, two airings' alerts may be alike in all but their keys.
+                    id = digest_of(*(row.key for row in some))
+                    _enqueue(connection, address, replace(message, id=id))
             taken = update(alerts).filter_by(address=address.key, told=None).where(events)
             connection.execute(taken.values(told=time.time()))
 
@@ -113,6 +142,23 @@ class Outbox:
             known = exists().where(messages.c.address == address.key)
             if not connection.scalar(select(known.where(messages.c.id == notification.id))):
                 _enqueue(connection, address, notification)
+
+    def cursor(self, route: str) -> str | None:
+        with self.database.reading() as connection:
+            found: str | None = connection.scalar(select(cursors.c.cursor).filter_by(route=route))
+        return found
+
+    def advance(
+        self, route: str, old: str | None, new: str, address: Address, told: Sequence[Notification]
+    ) -> bool:
+        """Moves a route's cursor and queues what it passed, unless another has moved it."""
+        with self.database.writing() as connection:
+            if connection.scalar(select(cursors.c.cursor).filter_by(route=route)) != old:
+                return False
+            upsert(connection, cursors, [{"route": route, "cursor": new}])
+            for notification in told:
+                _enqueue(connection, address, notification)
+        return True
 
     def digests(self, address: Address) -> set[str]:
         """The ids of the digests that were lately queued for an address."""
@@ -153,6 +199,14 @@ class Outbox:
             states = states.where(messages.c.state.in_(("waiting", "failed")))
             found = {row.state: row[1] for row in connection.execute(states.group_by("state"))}
         return untold, found.get("waiting", 0), found.get("failed", 0)
+
+    def has_failed(self, address: Address, cause: str) -> bool:
+        """Whether a message is kept that failed with a cause which begins so."""
+        failed = select(messages.c.id).filter_by(address=address.key, state="failed")
+        with self.database.reading() as connection:
+            return bool(
+                connection.scalar(failed.where(messages.c.cause.startswith(cause)).limit(1))
+            )
 
     def undelivered(self) -> list[Queued]:
         with self.database.reading() as connection:

@@ -6,6 +6,7 @@ Apprise takes any HTTP 200 from the first three for a delivery, and they refuse 
 import base64
 import hmac
 import html
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,12 +19,20 @@ from jianbao.sinks.notify.address import HttpAddress, Undelivered
 
 _BETWEEN, _CUT = "\n\n", "\n……"
 _THROTTLED_SECONDS = 60
+# Not every code for "too fast" is documented, so its words count too.
+_TOO_FAST = re.compile(
+    "too (?:many (?:messages|requests?)|fast|frequent)|rate.?limit|频繁|限流", re.I
+)
 
 
 class _Answer(msgspec.Struct):
     errcode: int | None = None
     code: int | None = None
     StatusCode: int | None = None
+
+
+class _SlackAnswer(msgspec.Struct):
+    ok: bool
 
 
 def _code(response: httpx.Response) -> int | None:
@@ -76,18 +85,28 @@ class Robot(HttpAddress):
         return self._url, {"msgtype": "text", "text": {"content": text}}
 
     def _is_passing(self, response: httpx.Response) -> bool:
-        return super()._is_passing(response) or _code(response) in self.throttled
+        return super()._is_passing(response) or self._is_throttled(response)
+
+    def _is_throttled(self, response: httpx.Response) -> bool:
+        return _code(response) in self.throttled or bool(_TOO_FAST.search(response.text))
 
     def _check(self, response: httpx.Response) -> None:
-        if (code := _code(response)) in self.throttled:
+        if self._is_taken(response):
+            return
+        if self._is_throttled(response):
             raise Undelivered(self._cause(response), True, _THROTTLED_SECONDS)
-        if code != 0:
-            # -1 is "busy". An answer with no code is a proxy's or a portal's.
-            raise Undelivered(self._cause(response), is_passing=code in (-1, None))
+        raise Undelivered(self._cause(response), self._is_busy(response))
+
+    def _is_taken(self, response: httpx.Response) -> bool:
+        return _code(response) == 0
+
+    def _is_busy(self, response: httpx.Response) -> bool:
+        """-1 says so. An answer with no code is a proxy's or a portal's."""
+        return _code(response) in (-1, None)
 
 
 class DingTalk(Robot):
-    service, most_bytes, throttled = "dingtalk", 19_000, (130101, 410100)
+    service, most_bytes, throttled = "dingtalk", 19_000, (130101, 410100, 660026)
     # One post too many bars the robot for ten minutes, so the minute is a long one.
     limits = ((20, 62),)
 
@@ -118,13 +137,25 @@ class WeCom(Robot):
 
 
 class Slack(Robot):
+    """An incoming webhook, or a workflow's, which gets the message as its variable `text`."""
+
     service, most_bytes = "slack", 4000
-    limits = ((1, 1.1), (50, 60))
+
+    def __init__(self, url: str, target: str, secret: str | None) -> None:
+        super().__init__(url, target, secret)
+        self._is_workflow = bool(re.search("/(?:triggers|workflows)/", self._url.path))
+        self.limits = ((1, 1.1), (10, 62) if self._is_workflow else (50, 60))
 
     def _request(self, text: str) -> tuple[httpx.URL, dict[str, object]]:
+        if self._is_workflow:
+            return self._url, {"text": text}
         plain = {"mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
         return self._url, {"text": html.escape(text, quote=False), **plain}
 
-    def _check(self, response: httpx.Response) -> None:
-        if response.text.strip() != "ok":
-            raise Undelivered(self._cause(response), is_passing=False)
+    def _is_taken(self, response: httpx.Response) -> bool:
+        with suppress(msgspec.DecodeError, UnicodeError):
+            return msgspec.json.decode(response.content, type=_SlackAnswer).ok
+        return response.text.strip() == "ok"
+
+    def _is_busy(self, response: httpx.Response) -> bool:
+        return False

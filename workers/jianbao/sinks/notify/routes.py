@@ -15,10 +15,15 @@ from jianbao.base.messages import Alert
 from jianbao.base.settings import with_variables
 from jianbao.base.times import Zone, local_time, zone_named
 from jianbao.sinks.notify.address import Address
+from jianbao.sinks.notify.webhook import Webhook
 from jianbao.text.encoding import read_text
 from jianbao.text.name_keys import name_key
+from jianbao.text.review import Language
 
-_FIX = 'write [[route]], then to = "ADDRESS", and any of names, channels, alerts, digest, time-zone'
+_FIX = (
+    'write [[route]], then to = "ADDRESS", '
+    "and any of names, channels, alerts, stories, digest, time-zone, language"
+)
 
 
 class _Table(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
@@ -27,7 +32,9 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     channels: str | list[str] = []
     alerts: bool = True
     digest: str | None = None
+    stories: bool = False
     time_zone: str | None = None
+    language: Language | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Route:
     channels: tuple[str, ...] = ()
     alerts: bool = True
     digest: time | None = None
+    stories: bool = False
+    language: Language = "zh"
 
     def has_name(self, name: str) -> bool:
         return not self.names or name_key(name) in self.names
@@ -59,7 +68,11 @@ class Route:
 
 
 def read_routes(
-    path: Path, encoding: str | None, zone: Zone, open_address: Callable[[str], Address]
+    path: Path,
+    encoding: str | None,
+    zone: Zone,
+    open_address: Callable[[str], Address],
+    language: Language = "zh",
 ) -> list[Route]:
     try:
         document = tomllib.loads(read_text(path, encoding))
@@ -71,7 +84,7 @@ def read_routes(
     routes = []
     for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
         try:
-            routes += _routes(table, zone, open_address)
+            routes += _routes(table, zone, open_address, language)
         except InputError as error:
             raise InputError(f"{path}: route {number}: {error}") from None
     return routes
@@ -81,7 +94,9 @@ def _listed(value: str | list[str]) -> list[str]:
     return [each.strip() for each in ([value] if isinstance(value, str) else value)]
 
 
-def _routes(table: Any, zone: Zone, open_address: Callable[[str], Address]) -> list[Route]:
+def _routes(
+    table: Any, zone: Zone, open_address: Callable[[str], Address], language: Language
+) -> list[Route]:
     if isinstance(table, dict):
         table = {
             key.replace("_", "-"): f"{value:%H:%M}" if isinstance(value, time) else value
@@ -94,9 +109,11 @@ def _routes(table: Any, zone: Zone, open_address: Callable[[str], Address]) -> l
     at = re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)", (given.digest or "").strip())
     if given.digest is not None and not at:
         raise InputError(f'digest {given.digest[:20]!r} is no time of day; write it as "07:30"')
-    if not given.to or not (given.alerts or at):
-        raise InputError("it would send nothing; give it an address, and alerts or a digest")
-    return [
+    if not given.to or not (given.alerts or given.stories or at):
+        raise InputError(
+            "it would send nothing; give it an address, and alerts, stories or a digest"
+        )
+    routes = [
         Route(
             open_address(with_variables(url, "an address")),
             zone_named(given.time_zone) or zone,
@@ -104,6 +121,11 @@ def _routes(table: Any, zone: Zone, open_address: Callable[[str], Address]) -> l
             tuple(_listed(given.channels)),
             given.alerts,
             time(int(at[1]), int(at[2])) if at else None,
+            given.stories,
+            given.language or language,
         )
         for url in _listed(given.to)
     ]
+    if given.stories and not all(isinstance(route.address, Webhook) for route in routes):
+        raise InputError("stories go only to a JSON webhook; give the others a route of their own")
+    return routes

@@ -6,10 +6,11 @@ from sqlalchemy import Column, Double, Index, Integer, LargeBinary, MetaData, Ta
 
 from jianbao.base.database import Schema
 
-SCHEMA = Schema("outbox", "1", Path(__file__).with_name("migrations"))
+SCHEMA = Schema("outbox", "2", Path(__file__).with_name("migrations"))
 METADATA = MetaData()
 
 # `address` is a digest of the URL, which is never stored. `told` is when a message took it in.
+# `received` lies ahead while it waits for its `story`. `subject` is its channel and name.
 alerts = Table(
     "jianbao_outbox_alerts",
     METADATA,
@@ -19,6 +20,11 @@ alerts = Table(
     Column("received", Double, nullable=False),
     Column("told", Double),
     Column("alert", LargeBinary, nullable=False),
+    Column("id", Text),
+    Column("subject", Text),
+    Column("story", LargeBinary),
+    Index("jianbao_outbox_alerts_by_id", "id"),
+    Index("jianbao_outbox_alerts_by_subject", "address", "subject"),
     Index("jianbao_outbox_alerts_untold", "address", "told"),
     Index("jianbao_outbox_alerts_by_event", "address", "event"),
 )
@@ -37,4 +43,11 @@ messages = Table(
     Column("cause", Text, nullable=False),
     Column("message", LargeBinary, nullable=False),
     Index("jianbao_outbox_messages_due", "address", "state", "due"),
+)
+# How far each route that asks for `stories` has come in the archive's feed.
+cursors = Table(
+    "jianbao_outbox_cursors",
+    METADATA,
+    Column("route", Text, primary_key=True),
+    Column("cursor", Text, nullable=False),
 )

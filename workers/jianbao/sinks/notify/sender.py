@@ -1,13 +1,16 @@
 """Delivers one address's messages, within its rate limits, and backs off where it fails."""
 
 import logging
+import random
 import threading
 import time
 from collections import deque
+from math import inf
 
-from jianbao.base.errors import Outage
 from jianbao.base.meter import Meter
+from jianbao.base.retry import Retry, backoff
 from jianbao.sinks.notify.address import Address, Undelivered
+from jianbao.sinks.notify.english import AlertTranslator
 from jianbao.sinks.notify.outbox import Outbox, Queued
 from jianbao.sinks.notify.wording import Wording
 
@@ -15,11 +18,10 @@ _log = logging.getLogger(__name__)
 
 # A first alert waits this long for others of its event.
 HOLD_SECONDS = 5.0
-GIVE_UP_SECONDS = 86_400
 _TRIES_IF_REFUSED = 3
 # A message backs off further than its address, so that one bad message does not block the rest.
 _LONGEST_WAIT, _LONGEST_PAUSE = 300, 60
-_CHECK_SECONDS, _REPORT_SECONDS = 1.0, 30
+_CHECK_SECONDS = 1.0
 _PACKED, _LOOKED_AT = 10, 110
 
 
@@ -32,20 +34,18 @@ class Sender:
         # When it last delivered, or will have waited out its own limit.
         self.progressed = time.monotonic()
         self.given_up, self.cause = 0, ""
+        self.translator: AlertTranslator | None = None
         self._posts: deque[float] = deque(maxlen=max((n for n, _ in address.limits), default=0))
-        self._failures, self._resumes = 0, 0.0
-        self._counted = self._reported = -float(_REPORT_SECONDS)
+        self._retry = Retry(address.label, longest=_LONGEST_PAUSE)
+        self._resumes, self._counted = 0.0, -inf
         for outcome in ("sent", "retried", "failed"):
             meter("notifications_total", 0, (address.label, outcome))
 
     def run(self) -> None:
+        outbox = Retry(f"the queue of {self.address.label}", sleep=self.stopping.wait)
         while not self.stopping.is_set():
             self.wake.clear()
-            try:
-                wait = self._step()
-            except Outage as outage:
-                self._report(str(outage))
-                wait = _CHECK_SECONDS
+            wait = outbox.call(lambda: 0 if self.stopping.is_set() else self._step())
             self.wake.wait(min(wait, _CHECK_SECONDS))
 
     def _step(self) -> float:
@@ -60,15 +60,26 @@ class Sender:
             return self._resumes - now
         if not (due := self._outbox.due(address, _LOOKED_AT if address.limits else 1)):
             return _CHECK_SECONDS
+        if address.farewell and self._outbox.has_failed(address, address.farewell):
+            for each in self._outbox.claim(address, due):
+                self._give_up(each, f"not sent, since the address answered {address.farewell}")
+            return 0
         if (wait := self._wait_for_limits(now)) > 0:
-            self.progressed = self.progressed if self._failures else now + wait
+            self.progressed = self.progressed if self._retry.outage else now + wait
             return wait
         # A backlog that the limit has no room for goes several to a post.
         packed = due[: _PACKED if len(due) > self._room(now) else 1]
+        if self.translator:
+            packed = [self._translated(each, self.translator) for each in packed]
         count = address.fitting([each.notification for each in packed])
-        if claimed := self._outbox.claim(address, due[:count]):
+        if claimed := self._outbox.claim(address, packed[:count]):
             self._try(claimed)
         return 0
+
+    def _translated(self, queued: Queued, translator: AlertTranslator) -> Queued:
+        translated = queued._replace(notification=translator.translated(queued.notification))
+        self.progressed = self.progressed if self._retry.outage else time.monotonic()
+        return translated
 
     def _wait_for_limits(self, now: float) -> float:
         posts = self._posts
@@ -85,39 +96,35 @@ class Sender:
         except Undelivered as failure:
             self._back_off(claimed, failure)
         else:
-            if self._failures:
-                _log.info("%s takes messages again", self.address.label)
-            self._failures, self.progressed = 0, time.monotonic()
+            self._retry.succeed()
+            self.progressed = time.monotonic()
             for each in claimed:
                 self._settle(each, "sent")
         finally:
             self._posts.append(time.monotonic())
 
     def _back_off(self, claimed: list[Queued], failure: Undelivered) -> None:
-        if failure.is_passing:
-            pause = failure.wait or min(2 ** min(self._failures, 9) / 2, _LONGEST_PAUSE)
-            self._resumes = time.monotonic() + pause
-        self._failures += 1
-        self._report(str(failure))
+        self._retry.report(failure)
+        address, self.cause = self.address, str(failure)
+        if failure.is_passing or failure.wait:
+            self._resumes = time.monotonic() + (failure.wait or self._retry.pause)
+        is_final = bool(address.farewell and self.cause.startswith(address.farewell))
+        is_retried = failure.is_passing or address.retries_refusals
         for each in claimed:
-            is_old = failure.is_passing and time.time() - each.queued > GIVE_UP_SECONDS
-            if (is_old or not failure.is_passing) and each.tries + 1 >= _TRIES_IF_REFUSED:
-                _log.error("%s: gave up a message (%s)", self.address.label, failure)
-                self.given_up += 1
-                self._settle(each, "failed", str(failure))
+            is_over = not is_retried or time.time() - each.queued > address.retry_seconds
+            if is_final or (is_over and each.tries + 1 >= _TRIES_IF_REFUSED):
+                self._give_up(each, self.cause)
             else:
-                wait = min(2 ** min(each.tries, 10) / 2, _LONGEST_WAIT)
-                self._settle(each, "waiting", str(failure), wait)
+                # Messages that failed together should not all come back together.
+                wait = backoff(each.tries + 1, _LONGEST_WAIT) * random.uniform(0.8, 1)
+                self._settle(each, "waiting", self.cause, wait)
+
+    def _give_up(self, tried: Queued, cause: str) -> None:
+        _log.error("%s: gave up a message (%s)", self.address.label, cause)
+        self.given_up, self.cause = self.given_up + 1, cause
+        self._settle(tried, "failed", cause)
 
     def _settle(self, tried: Queued, state: str, cause: str = "", wait: float = 0) -> None:
         outcome = "retried" if state == "waiting" else state
         self._meter("notifications_total", 1, (self.address.label, outcome))
         self._outbox.settle(self.address, tried, state, cause, wait)
-
-    def _report(self, cause: str) -> None:
-        self.cause, now = cause, time.monotonic()
-        if now - self._reported > _REPORT_SECONDS:
-            _log.warning(
-                "%s is not reached, and will be tried again: %s", self.address.label, cause
-            )
-            self._reported = now

@@ -1,10 +1,10 @@
 """The JSON webhook, signed as the Standard Webhooks specification says."""
 
 import base64
-import binascii
 import hmac
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import json
 
@@ -14,13 +14,12 @@ from jianbao.sinks.notify.address import HttpAddress
 
 
 def signing_key(secret: str) -> bytes:
-    """The bytes behind a `whsec_` secret. Any other secret is its own key."""
-    if not secret.startswith("whsec_"):
-        return secret.encode()
-    try:
-        return base64.b64decode(secret.removeprefix("whsec_") + "==")
-    except (binascii.Error, ValueError):
-        raise InputError("a secret that begins with whsec_ must go on in base64") from None
+    """The bytes behind a secret, which is base64, with or without `whsec_` before it."""
+    encoded = secret.removeprefix("whsec_").rstrip("=")
+    with suppress(ValueError):
+        if key := base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True):
+            return key
+    raise InputError("a webhook's secret must be base64; make one with `openssl rand -base64 32`")
 
 
 def signature(key: bytes, id: str, seconds: int, body: bytes) -> str:
@@ -29,6 +28,8 @@ def signature(key: bytes, id: str, seconds: int, body: bytes) -> str:
 
 
 class Webhook(HttpAddress):
+    retry_seconds, retries_refusals, farewell = 3 * 86_400, True, "HTTP 410"
+
     def __init__(self, url: str, target: str, secret: str | None) -> None:
         super().__init__(url, "webhook", target, secret)
         self._key = signing_key(secret) if secret else None

@@ -2,33 +2,43 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from jianbao.base.escapes import printable
 from jianbao.base.messages import Display, Sentence
+from jianbao.sinks.writer.alignment import ALIKE, Aligner
+from jianbao.sinks.writer.clauses import Passage
 from jianbao.sinks.writer.figures import LOOSELY_COUNTED, figures, supports
+from jianbao.sinks.writer.lexicon import TIMES, VAGUE, synonyms
 from jianbao.sinks.writer.polarity import turned_directions, turned_negations
+from jianbao.sinks.writer.relations import Relations
 from jianbao.text.atoms import HAN, token_spans
-from jianbao.text.display import displayed
+from jianbao.text.display import shown
 from jianbao.text.name_keys import name_key
 
 # Gives a text its tokens, their tags and its names.
 Tag = Callable[[str], Sentence]
 
-REASONS = ("form", "name", "figure", "direction", "negation", "support")
 LONGEST_HEADLINE, LONGEST_SUMMARY = 60, 300
 _ADVICE = {
     "form": "{}",
     "name": "文稿中没有“{}”这个名称",
-    "figure": "文稿中没有“{}”这个数字或日期",
+    "actor": "“{}”的主体与文稿不符",
+    "act": "文稿中没有“{}”这件事",
+    "object": "“{}”的对象与文稿不符",
+    "figure": "“{}”的数字或日期与文稿不符",
+    "time": "“{}”的时间与文稿不符",
+    "certainty": "“{}”把可能、计划、要求或指控与事实混淆了",
     "direction": "“{}”与文稿的方向不符",
     "negation": "“{}”的肯定或否定与文稿不符",
     "support": "“{}”在文稿中没有依据",
 }
+REASONS = tuple(_ADVICE)
 _MARKUP = re.compile(r"[<>{}\[\]@`*#|\\]|://|www\.|\w\.(?:com|cn|net|org)\b", re.I)
 _HAN = re.compile(f"[{HAN}]")
 _LATIN = re.compile("[a-z]{2,}")
+_EVERY = re.compile("所有|全部|全体|一律")
 _PROPER = ("nr", "ns", "nt")
 # An editor's own words for what a newsreader says otherwise.
 _SAME = {
@@ -37,18 +47,16 @@ _SAME = {
     "本台": "总台|电视台|电台", "京": "北京|人民大会堂", "沪": "上海", "渝": "重庆", "粤": "广东",
     "闽": "福建", "湘": "湖南", "鄂": "湖北", "豫": "河南", "冀": "河北", "鲁": "山东",
     "晋": "山西", "皖": "安徽", "赣": "江西", "滇": "云南", "黔": "贵州", "琼": "海南",
-    "桂": "广西",
+    "桂": "广西", "香港": "港府|港人|特区", "美国": "美[方媒]|白宫|华盛顿",
 }  # fmt: skip
 # Times and amounts with no figure. One that is written needs one of its group to have been said.
 _PHRASES = [
     "上午|早[上晨间]|[今明]早", "下午|午后", "中午", "凌晨", "[今明昨傍当]晚|晚[上间]|夜[间里]",
     "[一过减]半|半数|五成|50%", "翻[了一两]*番|翻倍|一倍",
-    "今[天日晨晚早]", "昨[天日晨晚夜]", "明[天日晨晚早]", "前天", "后天", "去年|上年", "明年",
-    "上个?月", "下个?月", "上周", "下周",
-    *(f"(?:周|星期){day}" for day in ("一", "二", "三", "四", "五", "六", "[日天]")),
+    "首[次度]|第一次|首个", *TIMES,
 ]  # fmt: skip
-# The share of a text's pairs of characters that must have been said.
-_LEAST_SUPPORT = 0.3
+# The share of a sentence's words that must have been said, in these or like words.
+_LEAST_SUPPORT = 0.5
 
 
 class Fault(NamedTuple):
@@ -70,12 +78,13 @@ class Guard:
 
     def __init__(self, transcript: Sequence[Sentence], tag: Tag) -> None:
         self._tag = tag
-        self._shown = [name_key(displayed(s.text, s.mentions)) for s in transcript]
+        self._shown = [name_key(shown(s).text) for s in transcript]
         self._all = "。".join([*self._shown, *(name_key(s.text) for s in transcript)])
         self._bare = re.sub(r"[\W_]", "", self._all.replace("。", "。0"))
         self._names = {name_key(m.canonical or m.text) for s in transcript for m in s.mentions}
         self._cut_short = {name[:2] for name in self._names if len(name) == 3}
         self._figures = list(figures(self._all))
+        self._aligner = Aligner(Passage(transcript))
 
     def check(self, written: Display) -> list[Fault]:
         faults = []
@@ -96,14 +105,16 @@ class Guard:
     def faults(self, text: str) -> list[Fault]:
         """What one text says that the transcript does not."""
         tagged, key = self._tag(text), name_key(text)
+        written = Passage([tagged])
         found = {
             "name": self._unsaid_names(tagged, key),
             "figure": self._unsaid_figures(tagged, key),
             "direction": turned_directions(key, self._shown),
             "negation": turned_negations(key, self._shown),
-            "support": self._unsupported(key),
+            "support": self._unsupported(written),
         }
-        return [Fault(reason, text) for reason, texts in found.items() for text in texts]
+        faults = [Fault(reason, text) for reason, texts in found.items() for text in texts]
+        return faults + [Fault(*f) for f in Relations(written, self._aligner).findings()]
 
     def _unsaid_names(self, tagged: Sentence, key: str) -> Iterator[str]:
         words = list(zip(token_spans(tagged.text, tagged.tokens), tagged.pos, strict=True))
@@ -116,7 +127,10 @@ class Guard:
             word = key[start:end]
             # The taggers take some names for common nouns. No character of such a one was said.
             is_new = tag in ("n", "nz") and word[1:] and not any(c in self._all for c in word)
-            if is_new or (tag in _PROPER and not self._has_name(word, tag == "nr", [])):
+            is_new = is_new and not VAGUE.fullmatch(word)
+            if (is_new and not any(other in self._all for other in synonyms(word))) or (
+                tag in _PROPER and not self._has_name(word, tag == "nr", [])
+            ):
                 yield tagged.text[start:end]
         yield from (word for word in _LATIN.findall(key) if word not in self._all)
 
@@ -157,9 +171,12 @@ class Guard:
         for phrase in _PHRASES:
             if (found := re.search(phrase, key)) and not re.search(phrase, self._all):
                 yield found[0]
+        if (found := _EVERY.search(key)) and not re.search("[全均都各每]|所有|一律", self._all):
+            yield found[0]
 
-    def _unsupported(self, key: str) -> Iterator[str]:
-        for sentence in re.split("[。！？；]", key):
-            pairs = _han_pairs(sentence)
-            if sum(pair in self._all for pair in pairs) < _LEAST_SUPPORT * len(pairs):
-                yield sentence[:20]
+    def _unsupported(self, written: Passage) -> Iterator[str]:
+        for _, clauses in groupby(written.clauses, lambda clause: clause.sentence):
+            words = [word for clause in clauses for word in clause.words if word.is_content]
+            said = sum(bool(self._aligner.matches(word, ALIKE)) for word in words)
+            if said < _LEAST_SUPPORT * len(words):
+                yield written.text[words[0].start : words[-1].end][:20]

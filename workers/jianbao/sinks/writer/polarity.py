@@ -18,7 +18,10 @@ _OPPOSITES = [
     ("盈利|顺差|盈余", "亏损|逆差|赤字"),
     ("支持|赞成|同意|批准|接受|承认|欢迎", "反对|否决|拒绝|否认|驳回|谴责"),
     ("成功|获胜|战胜|击败", "失败|落败|不敌|负于"),
-    ("开幕|启动|开始|开启|开通|恢复|开放|重启", "闭幕|结束|终止|暂停|停止|关闭|中断|停运"),
+    (
+        "开幕|启动|开始|开启|开通|通车|恢复|开放|重启",
+        "闭幕|结束|终止|暂停|停止|关闭|中断|断讯|停运",
+    ),
     ("进口", "出口"),
     ("超过|逾|以上", "不足|不到|以下"),
     ("提前", "推迟|延期"),
@@ -31,7 +34,7 @@ _PAIRS = [re.compile(f"(?P<down>{down})|{up}") for up, down in _OPPOSITES]
 # Such a word may not be added, even where none opposes it.
 _CHANGES = re.compile("增长|增加|上升|上涨|上调|下降|减少|下跌|下滑|下调|降低|回落|推迟|延期")
 _NEGATION = re.compile(
-    "(?:没有?|[并尚均从]?未|不|无法?|并非|否认|拒绝)"
+    "(?:没有?|[并尚均从]?未|不|无法?|并非|否认|拒绝|禁止|严禁)"
     "(?!断|仅|但|少|同[的类地国领]|久|错|管|论|过[，了]|足|到"
     "|来|人[机驾]|线|锡|数|限|疑|成年|懈|凡|忘|负|动产|丹|列颠)"
     "(?:有|会|能|再|曾|予以?|得|要|应该?|可|被|将)*"
@@ -68,7 +71,7 @@ def turned_directions(written: str, said: Sequence[str]) -> Iterator[str]:
                 agrees = (found["down"] is None) == (word["down"] is None)
                 likeness = _likeness(written, word.span(), text, found.span())
                 best[agrees] = max(best[agrees], likeness + (found[0] == word[0]) / 2)
-            if best[False] > best[True] + (best[True] >= 0) * 0.75 or (
+            if best[False] > (best[True] + 0.75 if best[True] >= 0 else 0) or (
                 best[True] < 0 and _CHANGES.fullmatch(word[0])
             ):
                 yield word[0]
@@ -79,7 +82,7 @@ def _negated(text: str) -> dict[int, str]:
     return {found.end(): found[0] for found in _NEGATION.finditer(text)}
 
 
-def _is_denied(text: str, at: int, reach: int) -> bool:
+def is_denied(text: str, at: int, reach: int) -> bool:
     return any(
         0 <= at - start <= reach and _CLAUSE.fullmatch(text[start : at + 1])
         for start in _negated(text)
@@ -94,20 +97,20 @@ def turned_negations(written: str, said: Sequence[str]) -> Iterator[str]:
         if (denial + phrase[:1]) in whole or not _WORD.fullmatch(phrase):
             continue
         places = [found.start() for found in re.finditer(re.escape(phrase), whole)]
-        if not any(_is_denied(whole, at, 6) for at in places) and (places or not _negated(whole)):
+        if not any(is_denied(whole, at, 6) for at in places) and (places or not _negated(whole)):
             yield denial + phrase
     for start, denial in _negated(whole).items():
         phrase = whole[start : start + 2]
         if not _WORD.fullmatch(phrase):
             continue
         for kept in re.finditer(re.escape(phrase), written):
-            if _is_denied(written, kept.start(), 6):
+            if is_denied(written, kept.start(), 6):
                 continue
             there = (start - len(denial), start + 2)
             plain = [
                 _likeness(written, kept.span(), whole, other.span())
                 for other in re.finditer(re.escape(phrase), whole)
-                if not _is_denied(whole, other.start(), 0)
+                if not is_denied(whole, other.start(), 0)
             ]
             if _likeness(written, kept.span(), whole, there) > max(plain, default=0):
                 yield denial + phrase

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from jianbao.base.messages import Display, Sentence, Story
-from jianbao.text.display import displayed
+from jianbao.text.display import shown
 from jianbao.text.scripts import fold
 
 SCHEMA = {
@@ -36,7 +36,6 @@ _ORDER = re.compile(
     "|你(?:现在)?是一[个名].{0,6}(?:模型|助手)"
     "|(?:ignore|disregard|forget).{0,20}(?:instruction|prompt|rule)|system ?prompt"
 )
-_THOUGHTS = re.compile(r"<think>.*?</think>", re.S)
 _LABELLED = re.compile(r"[标標][题題]\W*[:：]\W*(.+?)\W*摘要\W*[:：]\**\s*(.+)", re.S)
 
 
@@ -55,10 +54,18 @@ def transcript_of(story: Story) -> list[Sentence]:
     return kept
 
 
+def has_order(text: str) -> bool:
+    return bool(_ORDER.search(fold(text)))
+
+
+def as_data(text: str) -> str:
+    """A server may read <|im_start|> and its like as the start of another turn."""
+    return text.replace("<", "＜").replace("[", "［")
+
+
 def request_for(transcript: Sequence[Sentence]) -> list[dict[str, str]]:
-    text = "".join(displayed(sentence.text, sentence.mentions) for sentence in transcript)
-    # A server may read <|im_start|> and its like as the start of another turn.
-    data = {"transcript": text.replace("<", "＜").replace("[", "［")}
+    text = "".join(shown(sentence).text for sentence in transcript)
+    data = {"transcript": as_data(text)}
     return [
         {"role": "system", "content": _INSTRUCTIONS},
         {"role": "user", "content": msgspec.json.encode(data).decode()},
@@ -76,7 +83,7 @@ def correction(answer: str, faults: Sequence[str]) -> list[dict[str, str]]:
 
 def read_answer(answer: str) -> Display | None:
     """A server that cannot be held to a schema may wrap the object, or label two lines."""
-    answer, found = _THOUGHTS.sub("", answer), None
+    found = None
     with suppress(msgspec.DecodeError, ValueError, RecursionError):
         inner = answer[answer.index("{") : answer.rindex("}") + 1]
         found = msgspec.json.decode(inner, type=Display)

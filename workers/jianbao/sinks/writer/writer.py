@@ -12,7 +12,7 @@ from jianbao.base.messages import Story, Written
 from jianbao.base.meter import Meter, unmetered
 from jianbao.sinks import Message, Sink
 from jianbao.sinks.writer import prompt
-from jianbao.sinks.writer.chat import ChatServer, NoAnswer
+from jianbao.sinks.writer.chat import ChatServer, Filtered, NoAnswer
 from jianbao.sinks.writer.guard import REASONS, Fault, Guard, Tag
 
 _log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Writer(Sink):
         # Called while it waits for the model, and whenever a story is done.
         self.beat: Callable[[], None] = lambda: None
         self.on_done: Callable[[], None] = lambda: None
-        for outcome in ("written", "rejected", "failed", "skipped"):
+        for outcome in ("written", "rejected", "filtered", "failed", "skipped"):
             meter("writer_stories_total", 0, (outcome,))
         for kind in ("prompt", "completion"):
             meter("writer_tokens_total", 0, (kind,))
@@ -111,6 +111,9 @@ class Writer(Sink):
         try:
             while not job.is_done:
                 self._draft(job)
+        except Filtered as refusal:
+            _log.warning("story %s is passed over, for its content: %s", job.story.id, refusal)
+            self._end(job, "filtered")
         except NoAnswer as failure:
             job.failures += 1
             if failure.is_passing and job.failures < _MOST_FAILURES:

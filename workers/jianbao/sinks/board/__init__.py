@@ -1,1 +1,0 @@
-"""The live page's recent stories, drafts and alerts, in memory."""
