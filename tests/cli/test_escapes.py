@@ -22,11 +22,11 @@ def file(tmp_path):
     return file
 
 
-@pytest.mark.parametrize("output", ["text", "srt"])
-def test_a_story_and_an_error_show_the_escapes(jianbao, file, output):
+@pytest.mark.parametrize(("output", "escape"), [("text", "\\u202e"), ("srt", "＼u202e")])
+def test_a_story_and_an_error_show_the_escapes(jianbao, file, output, escape):
     result = jianbao("run", file, "--engine", "classic", "--full", "--output", output)
     assert not RAW.search(result.stdout + result.stderr)
-    assert "\\u202e" in result.stdout and "a\\u202e\\u001b.jsonl:2" in result.stderr
+    assert escape in result.stdout and "a\\u202e\\u001b.jsonl:2" in result.stderr
     assert "\n[二台]" not in result.stdout
 
 

@@ -173,7 +173,8 @@ class Site(ExitStack):
         """In the order that they first appeared. Checks that a repeat has the same bytes."""
         first = {}
         for record in self.records(layout.STORIES):
-            assert first.setdefault(json.loads(record.value)["id"], record.value) == record.value
+            story = json.loads(record.value)
+            assert first.setdefault((story["id"], story["revision"]), record.value) == record.value
         return [story for story in map(json.loads, first.values()) if story["channel"] == channel]
 
     def heard(self, segments):

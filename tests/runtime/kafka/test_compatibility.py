@@ -15,15 +15,17 @@ Short = Annotated[str, msgspec.Meta(max_length=8)]
 
 
 def test_no_public_schema_is_broken():
+    assert {"segments.schema.json", "stories.schema.json"} < {p.name for p in schemas.RELEASED}
     assert schemas.broken_promises() == []
 
 
-def test_a_field_that_was_published_cannot_be_dropped(tmp_path, monkeypatch):
-    published = json.loads((schemas.FOLDER / "stories.schema.json").read_bytes())
-    published["$defs"]["Mention"]["properties"]["gone"] = {"type": "string"}
-    (tmp_path / "stories.schema.json").write_text(json.dumps(published))
-    monkeypatch.setattr(schemas, "FOLDER", tmp_path)
-    assert schemas.broken_promises() == ["stories: $.sentences[].mentions[].gone is gone"]
+def test_a_released_field_cannot_be_dropped_by_writing_the_schemas_again(monkeypatch):
+    today = schemas.generate()
+    stories = json.loads(today["stories.schema.json"])
+    del stories["$defs"]["Mention"]["properties"]["canonical"]
+    today["stories.schema.json"] = json.dumps(stories)
+    monkeypatch.setattr(schemas, "generate", lambda: today)
+    assert schemas.broken_promises() == ["stories: $.sentences[].mentions[].canonical is gone"]
 
 
 @pytest.mark.parametrize(

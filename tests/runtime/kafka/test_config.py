@@ -21,9 +21,10 @@ def test_alerts_lists_and_channel_settings_reach_the_page(site, tmp_path):
         site.send_raw(layout.ALERTS, [(b"news", b"{}")])
         speech = [Segment("news", text) for text in SPEECH * 3]
         site.send(speech)
-        view = until(lambda: (view := served.view())["alerts"] and view["drafts"] and view)
-        assert (view["status"], view["stories"]) == ("live", [])
-        assert "is no alert" in served.log()
+        until(lambda: served.ask("alerts")["alerts"])
+        until(lambda: any(each["draft"] for each in served.ask("page/on-air")["channels"]))
+        assert (served.status(), served.ask("stories")["stories"]) == ("live", [])
+        assert "cannot be read" in served.log()
         record = site.records(layout.ALERTS)[1]
         alert = msgspec.json.decode(record.value)
         jsonschema.validate(alert, msgspec.json.decode(schemas.generate()["alerts.schema.json"]))
@@ -35,14 +36,14 @@ def test_alerts_lists_and_channel_settings_reach_the_page(site, tmp_path):
         (story,) = site.heard(speech)
         assert (story["closed_by"], len(story["selected"])) == ("silence", 1)
         assert {"text": "跨江大桥", "type": "LOC", "count": 3, "key": "跨江大桥"} in story["names"]
-        view = until(lambda: (view := served.view())["stories"] and view)
-        assert (view["stories"][0]["alerts"], view["drafts"]) == (["王明遠"], [])
+        assert until(lambda: served.ask("stories")["stories"])[0]["watched"] == ["王明遠"]
+        until(lambda: not served.ask("page/on-air")["channels"])
 
         (tmp_path / "watch-list").write_text("陈思雨", "utf-8")
         (tmp_path / "word-list").unlink()
         worker.says("last good version")
         site.send([Segment("sport", "王明远在跨江大桥接见陈思雨", boundary="story")])
-        alerts = until(lambda: served.view(channel="sport")["alerts"])
+        alerts = until(lambda: served.ask("alerts", channel="sport")["alerts"])
         assert [raised["alert"]["name"] for raised in alerts] == ["陈思雨"]
-        until(lambda: served.view(channel="sport", name="跨江大桥")["stories"])
+        until(lambda: served.ask("stories", channel="sport", name="跨江大桥")["stories"])
         assert served.stop() == 0 and "Traceback" not in served.log()

@@ -105,7 +105,17 @@ def ports(site):
             "--fold-seconds",
             1,
         ),
-        site.worker("writer", "--writer", f"{model.url}/v1", "--writer-model", "a-model"),
+        site.worker(
+            "writer",
+            "--writer",
+            f"{model.url}/v1",
+            "--writer-model",
+            "a-model",
+            "--translate",
+            "en",
+            "--archive",
+            site.folder / "news.db",
+        ),
     ]
     # This server gives no transcription, so the audio waits.
     feed = [*JIANBAO, "feed", address, "--recognizer", f"{model.url}/v1"]
@@ -131,7 +141,7 @@ def test_every_panel_has_data_under_load(site, start, ports):
             results = ask("query", query=query.replace("$__rate_interval", "1m"))["result"]
             values = [float(result["value"][1]) for result in results]
             return any(math.isfinite(value) and value > 0 for value in values) or (
-                values and ("lag" in query or "outbox" in query)
+                values and ("lag" in query or "outbox" in query or "unheard" in query)
             )
 
         def load_and_look():
@@ -190,3 +200,5 @@ def test_each_container_runs_a_command_with_flags_and_variables_that_it_has():
     variables = {p.envvar for command in commands.values() for p in command.params}
     assert {v for s in ours for v in s["environment"] if v.startswith("JIANBAO_")} <= variables
     assert {"archive", "notify", "writer", "page", "feed"} <= compose.keys()
+    for reader_of_variables in ("feed", "notify"):
+        assert compose[reader_of_variables]["env_file"] == [{"path": ".env", "required": False}]

@@ -93,6 +93,19 @@ def test_a_replay_gives_the_same_stories_with_the_next_revision(site):
     assert max(story["revision"] for story in site.messages(layout.STORIES)) == 1
 
 
+def test_a_replay_whose_breaks_have_moved_withdraws_what_it_replaces(site):
+    segments = newscast("moved")
+    for number, segment in enumerate(segments):
+        segment.start = 5 * number + 100 * (number > 1)
+        segment.end = segment.start + 5
+    site.send(segments)
+    kept, *others = [story["id"] for story in site.heard(segments)]
+    assert site.run("replay", "--channel", "moved", "--stories", "given", *MODELS).returncode == 0
+    sent = site.messages(layout.STORIES)
+    [joined] = [story for story in sent if story["revision"] and story["channel"] == "moved"]
+    assert others and (joined["id"], joined["replaces"]) == (kept, others)
+
+
 @pytest.fixture(scope="module")
 def pipeline():
     return Pipeline(engine="classic", freeze_collection=True, stories="given")

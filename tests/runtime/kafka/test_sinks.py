@@ -63,7 +63,7 @@ def test_an_alert_arrives_though_its_address_is_down_and_the_notifier_is_killed(
     flags = ["--notify", f"{stand_in.url}/{TOKEN}", "--outbox", site.folder / "outbox.db"]
     publish(site, layout.ALERTS, alert(story("a", BRIDGE), "周明远"))
     worker = site.worker("notify", *flags)
-    worker.says("is not reached")
+    worker.says("is waiting: HTTP 503")
     until(lambda: worker.metric("jianbao_outbox_messages", state="waiting"))
     assert TOKEN not in worker.output() + worker.page("metrics")
     worker.kill()
@@ -85,7 +85,7 @@ def test_the_writer_publishes_under_the_storys_id(site, stand_in):
     place = str(site.folder / "news.db")
     site.worker("archive", "--archive", place)
     entry = until(lambda: (entry := stored(place).get("a")) and entry.written and entry)
-    assert entry.shown().display.headline == HEADLINE
+    assert entry.draft().headline == HEADLINE != entry.shown().display.headline
 
 
 def test_a_list_and_segments_reach_the_workers_through_the_page(site):
@@ -125,4 +125,7 @@ def test_one_feed_carries_the_streams_of_the_channels_file(site):
     assert (segment["channel"], segment["text"]) == ("live", "青云大桥今天通车。")
     for name, is_up in (("live", 1.0), ("gone", 0.0)):
         assert f'jianbao_stream_up{{channel="{name}"}} {is_up}' in metrics
-    assert "gone: the stream is down" in feed.output() and TOKEN not in feed.output() + metrics
+    assert (
+        "gone is waiting: the stream is down" in feed.output()
+        and TOKEN not in feed.output() + metrics
+    )

@@ -3,10 +3,13 @@
 import typer
 
 from jianbao.cli import collection, evaluate
-from jianbao.cli.archive import digest, drop, search
+from jianbao.cli.archive import digest, search
 from jianbao.cli.dead_letters import dead_letters
+from jianbao.cli.drop import drop
 from jianbao.cli.feed import feed
+from jianbao.cli.mcp import mcp
 from jianbao.cli.notify import notify
+from jianbao.cli.package import package
 from jianbao.cli.replay import replay
 from jianbao.cli.run import run
 from jianbao.cli.serve import serve
@@ -24,9 +27,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    run, serve, search, digest, drop, notify,
+    run, serve, search, digest, package, drop, notify, mcp,
     feed, tail, topics, worker, status, dead_letters, replay, train,
 ):  # fmt: skip
-    app.command()(command)
+    # A search may begin with a minus.
+    app.command(context_settings={"ignore_unknown_options": command in (search, package)})(command)
 app.add_typer(collection.app, name="collection")
 app.add_typer(evaluate.app, name="eval")

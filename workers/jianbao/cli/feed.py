@@ -1,7 +1,6 @@
 """`jianbao feed`"""
 
 import logging
-import signal
 import sys
 from contextlib import suppress
 from itertools import chain
@@ -10,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from jianbao.base import signals
 from jianbao.base.errors import InputError
 from jianbao.base.options import Options
 from jianbao.cli.flags import ZoneFlag, with_flags
@@ -84,7 +84,7 @@ def feed(
     segments = chain.from_iterable(with_endings(paced(s, speed) if speed else s) for s in read)
     with inputs:
         if inputs.has_streams:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            signals.stop_on_signals()
             with suppress(KeyboardInterrupt):
                 follow_lists(connection, inputs.files)
                 sent = send_each(Publisher(connection, SEGMENTS), segments)

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -13,6 +14,16 @@ from jianbao.runtime.sink_settings import ZONE_HELP
 ZoneFlag = Annotated[str | None, typer.Option(help=ZONE_HELP, envvar="JIANBAO_TIME_ZONE")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="One story a line, as JSON.")]
 FullFlag = Annotated[bool, typer.Option("--full", help="Add each story's transcript.")]
+LineLengthFlag = Annotated[
+    int,
+    typer.Option(
+        min=8, max=80, help="The most characters in a subtitle.", envvar="JIANBAO_LINE_LENGTH"
+    ),
+]
+MediaFlag = Annotated[
+    list[Path] | None,
+    typer.Option(help="A video or sound file to cut clips from, or a folder. May be repeated."),
+]
 NumbersFlag = Annotated[
     Literal["auto", "spoken", "digits"],
     typer.Option(

@@ -54,7 +54,7 @@ def _test(settings: NotifySettings, encoding: str | None) -> None:
     from jianbao.sinks.notify.wording import Wording
 
     addresses = list(dict.fromkeys(route.address for route in routes_of(settings, encoding)))
-    message = Wording(page_of(settings), zone_named(settings.time_zone)).test()
+    message = Wording(page_of(settings), zone_named(settings.time_zone), settings.language).test()
 
     def outcome(address: Address) -> str:
         try:

@@ -33,7 +33,7 @@ def replay(
         float, typer.Option(envvar="JIANBAO_IDLE_SECONDS", help="As the workers have it.")
     ] = IDLE_SECONDS,
 ) -> None:
-    """Make stories again, and send them with `revision` raised."""
+    """Make stories again, and send them in place of those that were sent."""
     if not (channel or since or until):
         raise InputError("say what to replay, with --channel, --since or --until")
     first, last = (air_time(text) if text else None for text in (since, until))
@@ -44,12 +44,19 @@ def replay(
     from jianbao.runtime.kafka.layout import SEGMENTS, STORIES
     from jianbao.runtime.kafka.publisher import publish
     from jianbao.runtime.kafka.reader import read_records
-    from jianbao.runtime.kafka.replay import Replay, ReplayRange, open_pipeline, revised
+    from jianbao.runtime.kafka.replay import (
+        Replay,
+        ReplayRange,
+        open_pipeline,
+        revised,
+        sent_stories,
+    )
 
     span = ReplayRange(frozenset(channel or ()), first, last)
-    player = Replay(open_pipeline(connection, options, span), span, idle_seconds)
+    known = sent_stories(connection, span)
+    player = Replay(open_pipeline(connection, options, span), span, idle_seconds, known)
     records = read_records(connection, SEGMENTS, since=span.read_from)
-    stories = revised(connection, span, player.stories(records, time.time()))
+    stories = revised(known, player.stories(records, time.time()))
     if dry_run:
         for story in stories:
             print_json(story)

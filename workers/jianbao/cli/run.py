@@ -1,17 +1,19 @@
 """`jianbao run`: the whole job in one process."""
 
 import logging
-import signal
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from jianbao.base import signals
 from jianbao.base.errors import InputError, JianbaoError
-from jianbao.base.messages import Alert, Story, Written
+from jianbao.base.limits import LINE_CHARACTERS
+from jianbao.base.messages import Alert, Story, Translation, Written
 from jianbao.base.options import Options
 from jianbao.base.settings import IDLE_SECONDS, check_idle_seconds
-from jianbao.cli.flags import FullFlag, JsonFlag, NumbersFlag, with_flags
+from jianbao.cli.flags import FullFlag, JsonFlag, LineLengthFlag, NumbersFlag, with_flags
 from jianbao.cli.progress import Progress
 from jianbao.cli.reading import (
     FILES_HELP,
@@ -29,6 +31,7 @@ from jianbao.sources.audio.settings import AudioSettings
 
 @with_flags
 def run(
+    context: typer.Context,
     files: Annotated[list[str], typer.Argument(help=FILES_HELP)],
     options: Options,
     sinks: SinkSettings,
@@ -37,8 +40,9 @@ def run(
     json: JsonFlag = False,
     output: Annotated[
         Literal["text", "markdown", "srt", "vtt"],
-        typer.Option(help="A digest, as text or Markdown, or punctuated subtitles."),
+        typer.Option(help="A digest, as text or Markdown, or subtitles."),
     ] = "text",
+    line_length: LineLengthFlag = LINE_CHARACTERS,
     numbers: NumbersFlag = "auto",
     full: FullFlag = False,
     format: FormatFlag = "auto",
@@ -65,28 +69,40 @@ def run(
     if [*map(Path, files), *(collection or ())].count(Path("-")) > 1:
         raise InputError("standard input can be read only once; save one of the two in a file")
     start_logging(logging.WARNING)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    progress, printed = Progress(), open_output(output, json, numbers, full, Story, Alert, Written)
+    signals.stop_on_signals()
+    progress, kinds = Progress(), (Story, Alert, Written, Translation)
+    printed = open_output(output, json, numbers, full, *kinds, line_length=line_length)
+    if sinks.translate != "off" and not sinks.archive:
+        from jianbao.runtime.temporary_archive import temporary_archive
+
+        sinks = replace(sinks, archive=context.with_resource(temporary_archive()))
     errors, slow = ErrorReporter(progress.clear), LocalSinks(sinks, options, printed)
     inputs = Inputs(
         files, options, audio, exporter, errors.report, channel, format, aired, sinks.time_zone
     )
     runner = LocalRunner(options, [progress, printed, *slow.all], idle_seconds)
+    pipeline = runner.pipeline
     for path in collection or ():
         documents = read_documents(path, encoding=options.encoding)
-        runner.pipeline.add_documents(progress.count(documents, f"{path.name}: documents"))
+        pipeline.add_documents(progress.count(documents, f"{path.name}: documents"))
     try:
         with inputs:
             for source in inputs.sources(errors.reported):
                 if not source.is_live:
                     source.segments = progress.follow(source)
                 runner.read(source, errors.report)
-    except (KeyboardInterrupt, JianbaoError) as error:
-        # Input that was refused gives no half of an output.
-        if not isinstance(error, InputError):
-            runner.finish()
+        runner.finish()
+    except (KeyboardInterrupt, JianbaoError, OSError) as error:
+        try:
+            # Input that was refused gives no half of an output.
+            if not isinstance(error, InputError):
+                runner.finish()
+        finally:
+            slow.finish(is_hurried=True)
+        raise
+    try:
+        slow.finish()
+    except KeyboardInterrupt:
         slow.finish(is_hurried=True)
         raise
-    runner.finish()
-    slow.finish()
     errors.exit()

@@ -3,19 +3,21 @@
 import logging
 import os
 import re
-import signal
 import socket
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jianbao.base import signals
 from jianbao.base.options import Options
-from jianbao.base.times import zone_named
-from jianbao.cli.flags import NumbersFlag, with_flags
+from jianbao.cli.flags import MediaFlag, NumbersFlag, with_flags
 from jianbao.cli.reading import (
     FILES_HELP,
     AiredFlag,
@@ -26,11 +28,12 @@ from jianbao.cli.reading import (
 )
 from jianbao.runtime.kafka.settings import Connection, MetricsSettings
 from jianbao.runtime.sink_settings import SinkSettings
-from jianbao.sources.audio.settings import AudioSettings, require_extra
+from jianbao.sources.audio.settings import AudioSettings, is_audio, require_extra
 from jianbao.web.settings import PageSettings
 
 if TYPE_CHECKING:
     from jianbao.runtime.inputs import Inputs
+    from jianbao.sinks.on_air import OnAir
     from jianbao.web.backend import Backend
 
 
@@ -49,40 +52,56 @@ def serve(
     numbers: NumbersFlag = "auto",
     channel: ChannelFlag = None,
     aired: AiredFlag = None,
+    media: MediaFlag = None,
 ) -> None:
     """Show stories, drafts and alerts on a live page, with an HTTP API, until Ctrl-C."""
     from jianbao.config.files import open_config
     from jianbao.runtime.inputs import Inputs
-    from jianbao.runtime.sinks import listed_aliases
-    from jianbao.sinks.board.board import Board
+    from jianbao.runtime.media_files import MediaFiles
+    from jianbao.runtime.temporary_archive import temporary_archive
+    from jianbao.sinks.on_air import OnAir
     from jianbao.web.backend import Backend
 
     start_logging(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    lists, report = open_config(options), ErrorReporter().report
-    board = Board(numbers != "spoken", listed_aliases(lists))
-    backend = Backend(board, lists, zone_named(sinks.time_zone))
+    signals.stop_on_signals()
+    on_air, recordings = OnAir(settings.idle_seconds), None
     if audio.record:
         require_extra()
         from jianbao.sources.audio.recording import Recordings
 
-        backend.recordings = Recordings(audio.record, audio.record_days)
-    with suppress(KeyboardInterrupt):
-        if files or (sinks.archive and not _has_kafka(connection)):
+        recordings = Recordings(audio.record, audio.record_days)
+    heard = [path for path in map(Path, filter(is_audio, files or ())) if path.is_file()]
+    backend_of = partial(
+        Backend,
+        is_temporary=not sinks.archive,
+        on_air=on_air,
+        files=open_config(options),
+        zone=sinks.time_zone,
+        digits=numbers != "spoken",
+        recordings=recordings,
+        media=MediaFiles([*(media or ()), *heard]),
+        track=audio.track,
+    )
+    if sinks.page_url or sinks.notifies:
+        from jianbao.runtime.courier import Courier
+        from jianbao.runtime.notifying import open_outbox, page_of, routes_of
+
+        backend_of = partial(backend_of, page_url=page_of(sinks) if sinks.page_url else "")
+        if sinks.notifies:
+            courier = Courier(routes_of(sinks, options.encoding), open_outbox(sinks))
+            backend_of = partial(backend_of, courier=courier)
+    is_alone = files or (sinks.archive and not _has_kafka(connection))
+    place = nullcontext(sinks.archive) if sinks.archive else temporary_archive()
+    with suppress(KeyboardInterrupt), place as archive:
+        sinks, report = replace(sinks, archive=archive), ErrorReporter().report
+        if is_alone:
+            zone = sinks.time_zone
             inputs = Inputs(
-                files or (),
-                options,
-                audio,
-                exporter,
-                report,
-                channel,
-                format,
-                aired,
-                sinks.time_zone,
+                files or (), options, audio, exporter, report, channel, format, aired, zone
             )
-            _serve_alone(backend, settings, sinks, options, inputs)
+            _serve_alone(backend_of, on_air, settings, sinks, options, inputs)
         else:
-            _serve_topics(backend, settings, sinks, options, connection)
+            _serve_topics(backend_of, settings, sinks, options, connection)
 
 
 def _has_kafka(connection: Connection) -> bool:
@@ -101,22 +120,22 @@ def _for_others(address: str) -> str:
 
 
 def _serve_alone(
-    backend: "Backend",
+    backend_of: Callable[..., "Backend"],
+    on_air: "OnAir",
     settings: PageSettings,
     sinks: SinkSettings,
     options: Options,
     inputs: "Inputs",
 ) -> None:
-    from jianbao.runtime.inbox import Inbox
     from jianbao.runtime.local import LocalRunner
     from jianbao.runtime.sinks import LocalSinks
     from jianbao.web.server import serving
 
-    board, slow = backend.board, LocalSinks(sinks, options, backend.board)
-    if slow.archive:
-        inbox = Inbox(options, slow.archive, [board, *slow.after_archive], settings.idle_seconds)
-        backend.archive, backend.post = slow.archive, inbox.post
-    runner = LocalRunner(options, [board, *slow.all], settings.idle_seconds) if inputs else None
+    slow = LocalSinks(sinks, options, on_air)
+    backend = backend_of(archive=slow.archive)
+    if not backend.is_temporary:
+        backend.post = slow.take_posts(settings.idle_seconds)
+    runner = LocalRunner(options, [on_air, *slow.all], settings.idle_seconds) if inputs else None
     with serving(backend, settings) as address:
         if slow.notifier and not sinks.page_url:
             slow.notifier.link_to(_for_others(address))
@@ -127,10 +146,10 @@ def _serve_alone(
                 with inputs:
                     for source in inputs.sources():
                         runner.read(source, ErrorReporter().report)
-                runner.finish()
+                runner.finish(slow.once_stored)
             else:
                 print("jianbao: no Kafka was found, so it shows the archive alone", file=sys.stderr)
-                board.set_status("archive")
+                on_air.set_status("archive")
             threading.Event().wait()
         finally:
             if runner:
@@ -139,7 +158,7 @@ def _serve_alone(
 
 
 def _serve_topics(
-    backend: "Backend",
+    backend_of: Callable[..., "Backend"],
     settings: PageSettings,
     sinks: SinkSettings,
     options: Options,
@@ -147,29 +166,26 @@ def _serve_topics(
 ) -> None:
     from jianbao.runtime.kafka import layout
     from jianbao.runtime.kafka.publisher import Publisher
+    from jianbao.runtime.kafka.sink_consumer import SinkConsumer
     from jianbao.runtime.kafka.sink_worker import sink_consumer
     from jianbao.runtime.kafka.sinks import drive_sink
     from jianbao.runtime.sinks import follow_saved_lists, open_archive
     from jianbao.sinks import DRAFT_SECONDS
+    from jianbao.sinks.archive.sink import ArchiveSink
     from jianbao.web.server import serving
 
-    if replace(options, watch_list=None, word_list=None) != Options():
+    if replace(options, watch_list=None, word_list=None, topics=None) != Options():
         print("jianbao: on the topics, lists and models are the workers'", file=sys.stderr)
-    lists, hours = Publisher(connection, layout.LISTS), settings.hours
+    lists, beside = Publisher(connection, layout.LISTS), []
+    backend = backend_of(archive=open_archive(sinks, options))
     backend.post = Publisher(connection, layout.SEGMENTS).send
-    backend.publish = lambda edited: lists.send([edited])
-    backend.archive, beside = open_archive(sinks, options), []
-    if backend.archive:
-        follow_saved_lists(backend.archive, backend.files)
-        hours = min(hours, DRAFT_SECONDS / 3600)
-    if backend.archive and settings.fill_archive:
-        from jianbao.runtime.kafka.sink_consumer import SinkConsumer
-        from jianbao.sinks.archive.sink import ArchiveSink
-
+    # A temporary archive does not know the workers' lists, and could not bring them back.
+    backend.publish = None if backend.is_temporary else lambda edited: lists.send([edited])
+    follow_saved_lists(backend.archive, backend.files)
+    if backend.is_temporary or settings.fill_archive:
+        sink, hours = ArchiveSink(backend.archive), settings.hours if backend.is_temporary else None
         beside.append(
-            SinkConsumer(
-                layout.ARCHIVE, connection, ArchiveSink(backend.archive), in_group=False
-            ).run
+            SinkConsumer(layout.ARCHIVE, connection, sink, in_group=False, hours=hours).run
         )
     with serving(backend, settings) as address:
         linked = replace(sinks, page_url=sinks.page_url or _for_others(address))
@@ -177,4 +193,4 @@ def _serve_topics(
             if is_named:
                 beside.append(sink_consumer(place, linked, options, connection).run)
         print(f"The page is at {address}", file=sys.stderr, flush=True)
-        drive_sink(backend.board, "the page", connection, hours, beside)
+        drive_sink(backend.on_air, "the page", connection, DRAFT_SECONDS / 3600, beside)

@@ -36,11 +36,11 @@ def tail(
     count: Annotated[int | None, typer.Option(min=1, help="End after this many stories.")] = None,
 ) -> None:
     """Print stories as the workers finish them."""
-    from jianbao.runtime.kafka.sinks import follow
+    from jianbao.runtime.kafka.reader import follow
 
     if drafts + alerts + (output != "text") > 1:
         raise InputError("--drafts, --alerts and --output each say what to print; give only one")
-    kind = Draft if drafts else Alert if alerts else Story
+    kind: type[Story | Draft | Alert] = Draft if drafts else Alert if alerts else Story
     sink = open_output(output, as_json, numbers, full, kind)
     messages = follow(connection, kind, print_problem, from_start)
     with closing(messages):

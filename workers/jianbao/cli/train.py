@@ -26,8 +26,14 @@ class Part(StrEnum):
     RETRIEVAL = "retrieval"
     BREAKS = "breaks"
     GAZETTEER = "gazetteer"
+    TERMS = "terms"
     RANKER = "ranker"
     SPELLINGS = "spellings"
+    EVENTS = "events"
+    JUDGES = "judges"
+
+
+_AFTER_AN_ENGINE = {Part.RANKER, Part.SPELLINGS, Part.EVENTS, Part.JUDGES}
 
 
 def train(
@@ -44,15 +50,19 @@ def train(
         Literal["classic", "neural", "large"],
         typer.Option(
             help="neural and large fine-tune that engine's network, and need the `train` extra. "
-            "With --only ranker or spellings, the engine whose output those learn from."
+            "With --only ranker, spellings, events or judges, the engine that those learn from."
         ),
     ] = "classic",
     encoder: Annotated[
         Path | None, typer.Option(help="A folder with bert-base-chinese, instead of the hub.")
     ] = None,
+    whole: Annotated[
+        bool,
+        typer.Option("--whole", help="Neural: train both engines end to end, and then the judges."),
+    ] = False,
     from_scratch: Annotated[
         bool,
-        typer.Option("--from-scratch", help="Neural: start from the pretrained encoder alone."),
+        typer.Option("--from-scratch", help="Neural: --whole, from the pretrained encoder alone."),
     ] = False,
     epochs: Annotated[
         float | None, typer.Option(min=0.001, help="Neural: passes over the data.")
@@ -64,20 +74,21 @@ def train(
     from jianbao.training.classic import Trainer
     from jianbao.training.corpus import read_corpora
 
-    if engine == "classic" or (only and {Part.RANKER, Part.SPELLINGS}.issuperset(only)):
+    if engine == "classic" or (only and _AFTER_AN_ENGINE.issuperset(only)):
         trainer = Trainer(read_corpora(corpora), ModelFolder.create(models), tagger_marks, engine)
         _train_parts(trainer, only)
         return
     try:
-        from jianbao.ml.neural.large import built_large_encoder
         from jianbao.training.neural.trainer import NetworkTrainer
     except ModuleNotFoundError as error:
         raise InputError(f"{error}; install the `train` extra: pip install '.[train]'") from None
-    network = NetworkTrainer(read_corpora(corpora), ModelFolder.create(models), epochs, seed)
-    if from_scratch:
-        network.from_scratch(encoder)
+    read, folder = read_corpora(corpora), ModelFolder.create(models)
+    network = NetworkTrainer(read, folder, encoder, epochs, seed)
+    if whole or from_scratch:
+        network.train_whole(from_scratch)
+        Trainer(read, folder, engine="neural").judges()
     else:
-        network.fine_tune(built_large_encoder(encoder) if engine == "large" else None)
+        network.fine_tune(engine)
 
 
 def _train_parts(trainer: "Trainer", only: list[Part] | None) -> None:

@@ -4,10 +4,11 @@ import logging
 import threading
 import time
 from collections import deque
-from itertools import islice
+from collections.abc import Callable
+from itertools import islice, takewhile
+from typing import cast
 
-from jianbao.base.errors import Outage
-from jianbao.runtime.outages import RETRY_SECONDS, OutageWaiter
+from jianbao.base.retry import Retry
 from jianbao.sinks import Message, Sink, Status
 
 _log = logging.getLogger(__name__)
@@ -22,10 +23,10 @@ class BackgroundSink(Sink):
     def __init__(self, name: str, sink: Sink, batch: int = 500, may_skip: bool = False) -> None:
         self.name, self.kinds, self._sink, self._batch = name, sink.kinds, sink, batch
         self._may_skip, self.skipped = may_skip, 0
-        self._waiting: deque[Message | Status] = deque()
+        self._waiting: deque[Message | Callable[[], None]] = deque()
         self._changed = threading.Condition()
         self._failure: Exception | None = None
-        self._waiter, self._progressed = OutageWaiter(name), time.monotonic()
+        self._retry, self._progressed = Retry(name), time.monotonic()
         threading.Thread(target=self._run, name=name, daemon=True).start()
 
     def write(self, message: Message) -> None:
@@ -41,8 +42,16 @@ class BackgroundSink(Sink):
             self._changed.notify_all()
 
     def set_status(self, status: Status) -> None:
+        def tell() -> None:
+            self._sink.set_status(status)
+            self._retry.call(self._sink.flush)  # at the end, a sink lets go of what it held
+
+        self.then(tell)
+
+    def then(self, job: Callable[[], None]) -> None:
+        """Has the sink's thread do a job, once all that was written before it is safe."""
         with self._changed:
-            self._waiting.append(status)
+            self._waiting.append(job)
             self._changed.notify_all()
 
     def flush(self) -> None:
@@ -53,7 +62,7 @@ class BackgroundSink(Sink):
     def note_progress(self) -> None:
         """For a sink that takes long over one batch."""
         self._progressed = time.monotonic()
-        self._waiter.succeed()
+        self._retry.succeed()
 
     def wait(self, seconds: float, slow_seconds: float = 0) -> int:
         """Waits until all is delivered, or nothing has been for this long. Returns what is left.
@@ -63,12 +72,12 @@ class BackgroundSink(Sink):
         started = time.monotonic()
         with self._changed:
             while self._waiting and not self._failure:
-                patience = seconds if self._waiter.outage else max(seconds, slow_seconds)
+                patience = seconds if self._retry.outage else max(seconds, slow_seconds)
                 if time.monotonic() > max(started, self._progressed) + patience:
                     break
                 self._changed.wait(0.2)
             self.flush()
-            return sum(not isinstance(each, str) for each in self._waiting)
+            return sum(map(_is_message, self._waiting)) or int(bool(self._waiting))
 
     def _run(self) -> None:
         try:
@@ -82,20 +91,20 @@ class BackgroundSink(Sink):
     def _deliver(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
-            batch = list(islice(self._waiting, self._batch))
-        for message in batch:
-            if not isinstance(message, str):
-                self._sink.write(message)
-        while True:
-            try:
-                self._sink.flush()
-                break
-            except Outage as outage:
-                self._waiter.report(outage)
-                time.sleep(RETRY_SECONDS)
+            first = self._waiting[0]
+            batch = list(takewhile(_is_message, islice(self._waiting, self._batch)))
+        if callable(first):
+            first()
+        else:
+            for message in batch:
+                self._sink.write(cast(Message, message))
+            self._retry.call(self._sink.flush)
         self.note_progress()
         with self._changed:
-            for _ in batch:
-                if isinstance(done := self._waiting.popleft(), str):
-                    self._sink.set_status(done)
+            for _ in range(len(batch) or 1):
+                self._waiting.popleft()
             self._changed.notify_all()
+
+
+def _is_message(waiting: object) -> bool:
+    return not callable(waiting)

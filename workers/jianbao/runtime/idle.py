@@ -7,7 +7,7 @@ from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
-from jianbao.base.messages import Segment
+from jianbao.base.messages import Segment, has_voice
 
 # A worker that has not reached any of this many samples, one a second, has not caught up.
 _SAMPLES_KEPT = 10
@@ -51,7 +51,7 @@ class IdleTimers:
 
     def hear(self, segment: Segment, now: float) -> None:
         # Some recognizers send blank results all through a silence.
-        if is_speech(segment):
+        if has_voice(segment):
             self._heard.pop(segment.channel, None)
         self._heard.setdefault(segment.channel, now)
 
@@ -71,7 +71,3 @@ class IdleTimers:
         is_silent = partial(self.is_silent, caught_up=caught_up, own=own)
         usual = takewhile(is_silent, (channel for channel in self._heard if channel not in own))
         return [*usual, *filter(is_silent, own)]
-
-
-def is_speech(segment: Segment) -> bool:
-    return bool(segment.text.strip())

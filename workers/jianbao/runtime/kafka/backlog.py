@@ -14,6 +14,8 @@ from jianbao.base import limits
 from jianbao.runtime.kafka.records import Record
 
 BATCH_SECONDS = 0.2
+# The summary stage reads in order, so it must keep up with a flood that punctuation lets through.
+SUMMARY_BATCH_SECONDS = 0.6
 _LEAST_BYTES, _MOST_BYTES = 2**10, 2**18
 _BATCHES_FETCHED = 4
 # What a record weighs beyond its value, so that empty ones are bounded too.
@@ -65,9 +67,9 @@ class _Lane:
 
 
 class Backlog:
-    def __init__(self, by_channel: bool = False) -> None:
+    def __init__(self, by_channel: bool = False, turn_seconds: float = BATCH_SECONDS) -> None:
         """Makes a lane for each key if `by_channel`, or else one lane, in order of arrival."""
-        self._by_channel = by_channel
+        self._by_channel, self._turn_seconds = by_channel, turn_seconds
         self._lanes: OrderedDict[int, _Lane] = OrderedDict()
         self._end = self._bytes = self._taken_bytes = self._log_start = 0
         # The end of a gap, and all that came after it. They wait until the lanes are empty.
@@ -140,6 +142,6 @@ class Backlog:
 
     def note_step(self, seconds: float) -> None:
         """Sizes the next batch by the last. It grows slowly, since some records cost nothing."""
-        if self._taken_bytes >= self._batch_bytes or seconds > BATCH_SECONDS:
-            fitting = self._taken_bytes * BATCH_SECONDS / max(seconds, 1e-6)
+        if self._taken_bytes >= self._batch_bytes or seconds > self._turn_seconds:
+            fitting = self._taken_bytes * self._turn_seconds / max(seconds, 1e-6)
             self._batch_bytes = max(min(fitting, 2 * self._batch_bytes, _MOST_BYTES), _LEAST_BYTES)

@@ -12,6 +12,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 from jianbao.base.errors import InputError, Outage
 from jianbao.base.messages import Document
 from jianbao.base.options import Options
+from jianbao.base.retry import Retry
 from jianbao.nlp.collection.store import Collection
 from jianbao.runtime.kafka import metrics
 from jianbao.runtime.kafka.access import check_access
@@ -27,7 +28,6 @@ from jianbao.runtime.kafka.records import (
     to_record,
 )
 from jianbao.runtime.kafka.settings import Connection
-from jianbao.runtime.outages import OutageWaiter
 
 log = logging.getLogger(__name__)
 
@@ -50,20 +50,22 @@ class CollectionFollower:
         self._place = TopicPartition(self.connection.named(COLLECTION.name), 0)
         self._position = 0
         self._story_ids: dict[str, None] = {}
-        self._waiter = OutageWaiter("the collection")
+        self._retry = Retry("the collection")
 
     async def run(self) -> None:
-        while True:
-            consumer = Consumer(self.connection)
-            try:
-                with kafka_errors(self.connection):
-                    await consumer.start()
-                    await self._follow(consumer)
-            except Outage as outage:
-                await check_access(self.connection)
-                await self._waiter.wait(outage)
-            finally:
-                await consumer.stop()
+        await self._retry.call_async(self._connect)
+
+    async def _connect(self) -> None:
+        consumer = Consumer(self.connection)
+        try:
+            with kafka_errors(self.connection):
+                await consumer.start()
+                await self._follow(consumer)
+        except Outage:
+            await check_access(self.connection)
+            raise
+        finally:
+            await consumer.stop()
 
     async def _follow(self, consumer: Consumer) -> None:
         consumer.assign([self._place])
@@ -75,7 +77,7 @@ class CollectionFollower:
                 fetched = await consumer.getmany(timeout_ms=1000, max_records=_CHUNK_DOCUMENTS)
                 if records := fetched.get(self._place):
                     await self._apply(records)
-            self._waiter.succeed()
+            self._retry.succeed()
             metrics.DOCUMENTS.labels(SUMMARY.name).set(len(self.collection))
             if not self.caught_up.is_set():
                 log.info("the collection has %d documents", len(self.collection))

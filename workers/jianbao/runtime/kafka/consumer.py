@@ -17,15 +17,15 @@ from aiokafka.errors import (
 from faust.types import StreamT
 
 from jianbao.base.errors import Outage
+from jianbao.base.retry import Retry
 from jianbao.runtime.idle import EndOffsets
 from jianbao.runtime.kafka.access import check_access
-from jianbao.runtime.kafka.backlog import Backlog
+from jianbao.runtime.kafka.backlog import BATCH_SECONDS, SUMMARY_BATCH_SECONDS, Backlog
 from jianbao.runtime.kafka.clients import REQUEST_SECONDS, kafka_errors
 from jianbao.runtime.kafka.faust_driver import App
-from jianbao.runtime.kafka.layout import SEGMENTS, StageLayout
+from jianbao.runtime.kafka.layout import SEGMENTS, SUMMARY, StageLayout
 from jianbao.runtime.kafka.records import Record
 from jianbao.runtime.kafka.settings import Connection
-from jianbao.runtime.outages import OutageWaiter
 
 log = logging.getLogger(__name__)
 
@@ -52,26 +52,30 @@ class GroupConsumer:
         self._stage = stage
         self._topic = connection.named(stage.reads.name)
         self._arrived = asyncio.Event()
-        self._waiter = OutageWaiter(stage.name)
-        self._app = self._new_app()
+        self._retry = Retry(stage.name)
+        self._app, self._has_started = self._new_app(), False
 
     @property
     def readiness_error(self) -> str | None:
         joining = "joining its group" if self.assignment.generation < 0 else None
-        return self._waiter.outage or joining
+        return self._retry.outage or joining
 
     async def run(self) -> None:
         """Stays in the group until cancelled. Faust gives up in some outages, and is made anew."""
-        while True:
-            try:
-                with kafka_errors(self._connection):
-                    await self._run_app()
-            except Outage as outage:
-                self._assign(set(), -1)
-                await check_access(self._connection)
-                await self._waiter.wait(outage)
-                await self.close()
-                self._app = self._new_app()
+        await self._retry.call_async(self._join)
+
+    async def _join(self) -> None:
+        if self._has_started:
+            await self.close()
+            self._app = self._new_app()
+        self._has_started = True
+        try:
+            with kafka_errors(self._connection):
+                await self._run_app()
+        except Outage:
+            self._assign(set(), -1)
+            await check_access(self._connection)
+            raise
 
     async def close(self) -> None:
         """Leaves the group, so that another worker takes over at once."""
@@ -136,10 +140,11 @@ class GroupConsumer:
     def _assign(self, partitions: set[int], generation: int) -> None:
         # Passages are numbered by partition, and must keep that order. Segments need not.
         by_channel = self._stage.reads is SEGMENTS
-        backlogs = {p: Backlog(by_channel) for p in sorted(partitions)}
+        seconds = SUMMARY_BATCH_SECONDS if self._stage is SUMMARY else BATCH_SECONDS
+        backlogs = {p: Backlog(by_channel, seconds) for p in sorted(partitions)}
         self.assignment = Assignment(generation, {p: EndOffsets() for p in backlogs}, backlogs)
         if generation >= 0:
-            self._waiter.succeed()
+            self._retry.succeed()
 
     async def _run_app(self) -> None:
         starting = asyncio.ensure_future(self._app.start())
@@ -182,7 +187,7 @@ class GroupConsumer:
                 ends = await kafka.call(kafka.readable_ends, _BRIEF_SECONDS)
                 for partition in assignment.end_offsets.keys() & ends.keys():
                     assignment.end_offsets[partition].add(now, ends[partition])
-                self._waiter.succeed()
+                self._retry.succeed()
         except Outage as outage:
             await check_access(self._connection)
-            self._waiter.report(outage)
+            self._retry.report(outage)

@@ -2,25 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from jianbao.base.errors import Outage
 from jianbao.base.messages import Segment
+from jianbao.base.retry import Retry
 from jianbao.runtime.kafka.publisher import Publisher
-from jianbao.runtime.outages import RETRY_SECONDS, OutageWaiter
 
 
 def send_each(publisher: Publisher, segments: Iterable[Segment]) -> int:
     """Has Kafka accept each segment before the next is read, and waits out its outages."""
-    waiter, sent = OutageWaiter("the feed"), 0
+    retry, sent = Retry("the feed"), 0
     for segment in segments:
-        while True:
-            try:
-                publisher.send([segment])
-                break
-            except Outage as outage:
-                waiter.report(outage)
-                time.sleep(RETRY_SECONDS)
-        waiter.succeed()
+        retry.call(partial(publisher.send, [segment]))
         sent += 1
     return sent
 

@@ -33,8 +33,6 @@ class Topic:
     config: Mapping[str, object]
     by_channel: bool = True
     key: Callable[[Any], bytes | None] = lambda message: message.channel.encode()
-    # The stages run without it, as they must on topics that an earlier release created.
-    is_optional: bool = False
 
 
 def _kept(days: int) -> dict[str, object]:
@@ -59,20 +57,18 @@ COLLECTION = Topic(
 DEAD_LETTERS = Topic(
     "dead-letters", DeadLetter, _kept(30), by_channel=False, key=lambda letter: letter.key
 )
-WRITTEN = Topic("written", Written, _kept(30), is_optional=True)
+WRITTEN = Topic("written", Written, _kept(30))
 LISTS = Topic(
     "lists",
     EditedList,
     {"cleanup.policy": "compact", "segment.bytes": 16 * 2**20},
     by_channel=False,
     key=lambda edited: edited.name.encode(),
-    is_optional=True,
 )
 TOPICS = (
     SEGMENTS, SENTENCES, TAGGED, NAMED, STORIES, DRAFTS, ALERTS, COLLECTION, DEAD_LETTERS,
     WRITTEN, LISTS,
 )  # fmt: skip
-REQUIRED = tuple(topic for topic in TOPICS if not topic.is_optional)
 
 
 @dataclass(frozen=True)

@@ -1,49 +1,43 @@
 """Brings the lists that were saved on the page to the workers."""
 
 import logging
-import time
+import threading
+from collections.abc import Callable
 
-from jianbao.base.errors import Outage, ServiceError
+from jianbao.base.errors import ServiceError
 from jianbao.base.messages import EditedList
+from jianbao.base.retry import Retry
 from jianbao.config.files import ConfigFiles
 from jianbao.runtime.kafka.layout import LISTS
-from jianbao.runtime.kafka.reader import decoded, follow_optional, read_records
+from jianbao.runtime.kafka.reader import decoded, read_records
 from jianbao.runtime.kafka.settings import Connection
-from jianbao.runtime.outages import RETRY_SECONDS, OutageWaiter
 
 _log = logging.getLogger(__name__)
 
 
-def load_lists(connection: Connection, files: ConfigFiles) -> int:
-    """Applies what the topic holds, if there is one. Returns the offset that it has reached."""
-    offset = 0
-    try:
-        for record, edited in decoded(read_records(connection, LISTS), EditedList, _log.warning):
-            files.edit(edited)
-            offset = record.offset + 1
-    except Outage:
-        raise
-    except ServiceError as error:
-        _log.debug("%s", error)
-    return offset
+def load_lists(connection: Connection, files: ConfigFiles) -> None:
+    """Applies the lists that the topic holds."""
+    _applier(connection, files)(False)
 
 
 def follow_lists(connection: Connection, files: ConfigFiles) -> None:
     """Returns once the lists are current, so that no speech is stepped without them."""
-    waiter = OutageWaiter("the worker")
-    while True:
-        try:
-            loaded = load_lists(connection, files)
-            break
-        except Outage as outage:
-            waiter.report(outage)
-            time.sleep(RETRY_SECONDS)
+    apply, retry = _applier(connection, files), Retry("the reader of the page's lists")
+    retry.call(lambda: apply(False))
+    # This thread cannot end the process, so it waits out a refusal too, and says why.
+    following = (lambda: apply(True), ServiceError)
+    threading.Thread(target=retry.call, args=following, daemon=True).start()
 
-    def follow() -> None:
-        nonlocal loaded
-        records = (r for r in read_records(connection, LISTS, follow=True) if r.offset >= loaded)
+
+def _applier(connection: Connection, files: ConfigFiles) -> Callable[[bool], None]:
+    """A function that applies the lists which it has not had, up to now or for ever."""
+    reached = 0
+
+    def apply(follow: bool) -> None:
+        nonlocal reached
+        records = (r for r in read_records(connection, LISTS, follow=follow) if r.offset >= reached)
         for record, edited in decoded(records, EditedList, _log.warning):
             files.edit(edited)
-            loaded = record.offset + 1
+            reached = record.offset + 1
 
-    follow_optional(follow, "the lists that are edited on the page")
+    return apply

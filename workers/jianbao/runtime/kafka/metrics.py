@@ -3,13 +3,13 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from math import isnan
 from typing import Any
 
 from prometheus_client import Counter, Gauge, Histogram
 
-from jianbao.base.messages import DeadLetter, Passage, Story
+from jianbao.base.messages import DeadLetter, Passage, Story, has_voice
 from jianbao.core.events import Arrival, Notice
-from jianbao.runtime.idle import is_speech
 from jianbao.runtime.kafka.handlers import StepResult
 from jianbao.runtime.kafka.layout import DEAD_LETTERS, SinkLayout, StageLayout
 
@@ -54,10 +54,12 @@ _REPORTED: dict[str, Counter | Gauge] = {
         (Counter, "jianbao_stream_lost_seconds_total", "The length of those gaps.", ["channel"]),
         (Gauge, "jianbao_audio_backlog_seconds", "Speech not yet recognized.", ["channel"]),
         (Counter, "jianbao_audio_skipped_seconds_total", "Speech never recognized.", ["channel"]),
+        (Counter, "jianbao_audio_unheard_seconds_total", "Voice that gave no words.", ["channel"]),
         (Counter, "jianbao_notifications_total", "Tries to deliver.", ["address", "outcome"]),
         (Gauge, "jianbao_outbox_messages", "Messages not delivered.", ["address", "state"]),
         (Counter, "jianbao_writer_stories_total", "Stories that the writer ended.", ["outcome"]),
         (Counter, "jianbao_writer_faults_total", "Drafts that the guard stopped.", ["reason"]),
+        (Counter, "jianbao_translations_total", "Texts put into English.", ["outcome"]),
         (Counter, "jianbao_writer_tokens_total", "Tokens that the model counted.", ["kind"]),
     )
 }
@@ -69,7 +71,9 @@ _heard_channels: dict[str, None] = {}
 def report(name: str, amount: float, labels: tuple[str, ...]) -> None:
     """Takes a figure from a source or a sink: a gauge's value, or a counter's increase."""
     series = _REPORTED[name].labels(*labels)
-    if isinstance(series, Gauge):
+    if isnan(amount):
+        _REPORTED[name].remove(*labels)
+    elif isinstance(series, Gauge):
         series.set(amount)
     else:
         series.inc(amount)
@@ -112,7 +116,7 @@ def count_step(stage: StageLayout, records: int, result: StepResult) -> None:
     for message in result.inputs:
         if message.entered is not None:
             latency.observe(max(now - message.entered, 0))
-        if isinstance(message, Arrival) and is_speech(message.segment):
+        if isinstance(message, Arrival) and has_voice(message.segment):
             _hear(message.segment.channel, message.entered or now)
     for output in result.outputs:
         if isinstance(output, Notice):

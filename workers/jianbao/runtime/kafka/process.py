@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from jianbao.base.errors import InputError, JianbaoError, ModelError
+from jianbao.base.signals import stop_signals
 from jianbao.runtime.kafka import health
 from jianbao.runtime.kafka.layout import SinkLayout, StageLayout
 from jianbao.runtime.kafka.logs import start_logging
@@ -16,14 +17,12 @@ from jianbao.runtime.kafka.settings import WorkerSettings
 
 log = logging.getLogger(__name__)
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
 
 @contextmanager
 def worker_process(
     stages: Iterable[StageLayout | SinkLayout], settings: WorkerSettings
 ) -> Iterator[health.Health]:
-    for number in SIGNALS:
+    for number in stop_signals():
         signal.signal(number, lambda *_: sys.exit(0))
     start_logging(settings)
     try:

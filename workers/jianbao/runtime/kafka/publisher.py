@@ -1,7 +1,9 @@
 """Writes messages to their topic, for the commands, the page and the sinks."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any
 
 import msgspec
@@ -14,77 +16,76 @@ from jianbao.runtime.kafka.topics import require_topics
 
 # The client's buffer has no limit of its own.
 _UNCONFIRMED_RECORDS = 1000
-_SENDING_SECONDS = 20
+_COMMAND_SECONDS = 120
 
-
-def _producer(connection: Connection, **settings: object) -> KafkaProducer:
-    return KafkaProducer(
-        **kafka_python_settings(connection),
-        acks="all",
-        enable_idempotence=True,
-        max_request_size=RECORD_BYTES,
-        allow_auto_create_topics=False,
-        **settings,
-    )
+Partitioner = Callable[[Any], int | None]
 
 
 class Publisher:
-    """Stays connected between sends, which any thread may make. In an outage, a send fails soon."""
+    """Stays connected between sends, which any thread may make. A send waits up to `seconds`."""
 
-    def __init__(self, connection: Connection, topic: Topic) -> None:
-        self._connection, self._topic = connection, topic
+    def __init__(self, connection: Connection, topic: Topic, seconds: int = 20) -> None:
+        self._connection, self._topic, self._seconds = connection, topic, seconds
         self._producer: KafkaProducer | None = None
-        self._lock = threading.Lock()
+        self._lock, self.sent = threading.Lock(), 0
 
-    def send(self, messages: Sequence[msgspec.Struct]) -> None:
-        """Returns once Kafka has accepted them all."""
-        name, wait = self._connection.named(self._topic.name), _SENDING_SECONDS * 1000
+    def send(
+        self, messages: Iterable[msgspec.Struct], partition: Partitioner = lambda message: None
+    ) -> None:
+        """Sends each as it comes, and returns once Kafka has accepted them all."""
         with self._lock, kafka_errors(self._connection, "Write"):
-            if not messages:
-                return
-            if self._producer is None:
-                require_topics(self._connection, [self._topic])
-                self._producer = _producer(
-                    self._connection, delivery_timeout_ms=wait, max_block_ms=wait
-                )
+            self._producer = producer = self._producer or self._connect()
             try:
-                futures = [
-                    self._producer.send(name, msgspec.json.encode(m), self._topic.key(m))
-                    for m in messages
-                ]
-                for future in futures:
-                    future.get(2 * _SENDING_SECONDS)
-            except Exception:
+                self._send(producer, messages, partition)
+            except BaseException:
                 # What it still holds must not arrive after the caller has sent it again.
-                self._producer.close(timeout=0)
-                self._producer = None
+                self.close()
                 raise
+
+    def close(self) -> None:
+        if self._producer:
+            self._producer.close(timeout=0)
+            self._producer = None
+
+    def _connect(self) -> KafkaProducer:
+        require_topics(self._connection, [self._topic])
+        return KafkaProducer(
+            **kafka_python_settings(self._connection),
+            acks="all",
+            enable_idempotence=True,
+            max_request_size=RECORD_BYTES,
+            allow_auto_create_topics=False,
+            delivery_timeout_ms=self._seconds * 1000,
+            max_block_ms=self._seconds * 1000,
+        )
+
+    def _send(
+        self, producer: KafkaProducer, messages: Iterable[msgspec.Struct], partition: Partitioner
+    ) -> None:
+        name = self._connection.named(self._topic.name)
+        unconfirmed: deque[Any] = deque()
+        try:
+            for message in messages:
+                value, key = msgspec.json.encode(message), self._topic.key(message)
+                unconfirmed.append(producer.send(name, value, key, partition=partition(message)))
+                self.sent += 1
+                while len(unconfirmed) > _UNCONFIRMED_RECORDS or (
+                    unconfirmed and unconfirmed[0].is_done
+                ):
+                    unconfirmed.popleft().get(2 * self._seconds)
+        finally:
+            # What was read before an input failed is still delivered.
+            for future in unconfirmed:
+                future.get(2 * self._seconds)
 
 
 def publish(
     connection: Connection,
     topic: Topic,
     messages: Iterable[msgspec.Struct],
-    partition: Callable[[Any], int | None] = lambda message: None,
+    partition: Partitioner = lambda message: None,
 ) -> int:
-    """Sends each as it comes, and returns their count once Kafka has accepted them all."""
-    require_topics(connection, [topic])
-    failures: list[BaseException] = []
-    name, sent = connection.named(topic.name), 0
-    with kafka_errors(connection, "Write"):
-        producer = _producer(connection)
-        try:
-            for sent, message in enumerate(messages, 1):
-                value, key = msgspec.json.encode(message), topic.key(message)
-                future = producer.send(name, value, key, partition=partition(message))
-                future.add_errback(failures.append)
-                if sent % _UNCONFIRMED_RECORDS == 0:
-                    producer.flush()
-                if failures:
-                    break
-        finally:
-            producer.flush()
-            producer.close()
-        if failures:
-            raise failures[0]
-    return sent
+    """A command's one send, which outlasts the restart of a broker. Returns the count."""
+    with closing(Publisher(connection, topic, _COMMAND_SECONDS)) as publisher:
+        publisher.send(messages, partition)
+    return publisher.sent

@@ -1,27 +1,21 @@
 """Reads a topic outside any consumer group, for the commands."""
 
-import logging
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
 from kafka import KafkaConsumer, TopicPartition
 
-from jianbao.base.errors import Outage, ServiceError
 from jianbao.runtime.kafka.clients import REQUEST_SECONDS, kafka_errors, kafka_python_settings
-from jianbao.runtime.kafka.layout import Topic
+from jianbao.runtime.kafka.layout import TOPICS, Topic
 from jianbao.runtime.kafka.records import UNREADABLE, Record
 from jianbao.runtime.kafka.settings import Connection
 from jianbao.runtime.kafka.topics import require_topics
-from jianbao.runtime.outages import RETRY_SECONDS
 
 T = TypeVar("T")
 
-_ASK_AGAIN_SECONDS = 30
-
-_log = logging.getLogger(__name__)
+_REMEMBERED_MESSAGES = 100_000
 
 
 def read_records(
@@ -72,20 +66,16 @@ def decoded(
             on_error(f"{place} is no {kind.__name__.lower()}: {error}")
 
 
-def follow_optional(follow: Callable[[], None], what: str) -> None:
-    """Follows, on a thread, a topic that may be missing or denied. That is said once."""
-
-    def keep_following() -> None:
-        is_said = False
-        while True:
-            try:
-                follow()
-            except Outage:
-                time.sleep(RETRY_SECONDS)
-            except ServiceError as error:
-                if not is_said:
-                    _log.info("going on without %s: %s", what, error)
-                is_said = True
-                time.sleep(_ASK_AGAIN_SECONDS)
-
-    threading.Thread(target=keep_following, daemon=True).start()
+def follow(
+    connection: Connection, kind: type[T], on_error: Callable[[str], None], from_start: bool
+) -> Generator[T, None, None]:
+    """Each message of a kind once, for ever. A message that was sent twice has the same bytes."""
+    topic = next(topic for topic in TOPICS if topic.message is kind)
+    records = read_records(connection, topic, from_start, follow=True)
+    seen: dict[int, None] = {}
+    for record, message in decoded(records, kind, on_error):
+        if (fingerprint := hash(record.value)) not in seen:
+            seen[fingerprint] = None
+            if len(seen) > _REMEMBERED_MESSAGES:
+                del seen[next(iter(seen))]
+            yield message

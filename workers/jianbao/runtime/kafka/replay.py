@@ -1,13 +1,11 @@
 """Makes stories again from the segments that Kafka keeps, with the ids that the workers gave."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from math import inf
-
-import msgspec
 
 from jianbao.base import limits
 from jianbao.base.errors import InputError
@@ -24,6 +22,7 @@ from jianbao.runtime.kafka.documents import topic_documents
 from jianbao.runtime.kafka.lists import load_lists
 from jianbao.runtime.kafka.reader import decoded, read_records
 from jianbao.runtime.kafka.records import Record, read_arrival
+from jianbao.runtime.kafka.replacements import Replacements, SentStory, latest_revisions
 from jianbao.runtime.kafka.settings import Connection
 
 # A story depends on the speech before it, so a replay begins to listen before its span.
@@ -72,7 +71,14 @@ class _Channel:
 class Replay:
     """Feeds records to a pipeline, timing silence by their stamps. A story on air is left."""
 
-    def __init__(self, pipeline: Pipeline, span: ReplayRange, idle_seconds: float) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        span: ReplayRange,
+        idle_seconds: float,
+        sent: Mapping[str, SentStory] | None = None,
+    ) -> None:
+        self._replacements = Replacements(sent or {}, span.has_time)
         self.partitions: dict[str, int] = {}
         self._pipeline, self._span, self._timers = pipeline, span, IdleTimers(idle_seconds)
         self._own_seconds = pipeline.idle_seconds()
@@ -82,9 +88,7 @@ class Replay:
         self._doubtful: dict[str, RepeatFilter] = {}
 
     def stories(self, records: Iterable[Record], now: float) -> Iterator[Story]:
-        return (story for story in self._play(records, now) if self._span.has_time(story.time))
-
-    def _play(self, records: Iterable[Record], now: float) -> Iterator[Story]:
+        """Those of the span, and any beside it that take words from a story which they replace."""
         for record in records:
             # What cannot be taken is among the dead letters already.
             with suppress(InputError):
@@ -92,6 +96,7 @@ class Replay:
                     yield from self._take(read_arrival(record), record.partition)
         for name in [*self._channels, *self._doubtful]:
             yield from self._close_if_silent(name, now)
+        yield from self._replacements.finish()
 
     def _take(self, arrival: Arrival, partition: int) -> Iterator[Story]:
         segment, name, now = arrival.segment, arrival.segment.channel, arrival.entered or 0
@@ -117,16 +122,31 @@ class Replay:
         self._timers.hear(segment, now)
         channel.hold(arrival)
         is_wanted = self._span.has_time(segment.time)
-        channel.playing |= is_wanted
+        channel.playing |= is_wanted or self._replacements.holds(name)
         if channel.playing:
-            stories = [story for held in channel.lead for story in self._pipeline.take(held)]
+            stories: list[Story] = []
+            for held in channel.lead:
+                self._replacements.hear(held)
+                stories += self._pipeline.take(held)
             channel.lead, channel.lead_characters = deque(), 0
-            yield from stories
-            if stories and not is_wanted and not self._span.has_time(stories[-1].time):
-                yield from self._close(name, "end")
+            yield from self._settled(stories)
+            is_past = stories and not is_wanted and not self._span.has_time(stories[-1].time)
+            if is_past and not self._replacements.holds(name):
+                self._stop_playing(name)
         if segment.boundary:
             self._channels.pop(name, None)
             self._timers.forget([name])
+
+    def _settled(self, stories: Iterable[Story]) -> Iterator[Story]:
+        for story in stories:
+            yield from self._replacements.take(story)
+
+    def _stop_playing(self, name: str) -> None:
+        """Drops the start of the story that follows."""
+        self._channels.pop(name, None)
+        self._timers.forget([name])
+        self._replacements.forget(name)
+        self._pipeline.flush(name)
 
     def _close_if_silent(self, name: str, now: float) -> Iterator[Story]:
         if self._timers.is_silent(name, CaughtUp(-inf, now), self._own_seconds):
@@ -138,7 +158,7 @@ class Replay:
     def _close(self, name: str, closed_by: str) -> Iterator[Story]:
         self._channels.pop(name, None)
         self._timers.forget([name])
-        yield from self._pipeline.take(Close(name, closed_by))
+        yield from self._settled(self._pipeline.take(Close(name, closed_by)))
 
 
 def open_pipeline(connection: Connection, options: Options, span: ReplayRange) -> Pipeline:
@@ -153,17 +173,14 @@ def open_pipeline(connection: Connection, options: Options, span: ReplayRange) -
     return pipeline
 
 
-class _Version(msgspec.Struct):
-    id: str
-    revision: int
-
-
-def revised(connection: Connection, span: ReplayRange, stories: Iterable[Story]) -> Iterator[Story]:
-    """The stories, each one revision past its latest, and never 0, which is the workers' own."""
-    latest: dict[str, int] = defaultdict(int)
+def sent_stories(connection: Connection, span: ReplayRange) -> dict[str, SentStory]:
     records = read_records(connection, layout.STORIES, since=span.read_from)
-    for _, sent in decoded((record for record in records if span.has_key(record.key)), _Version):
-        latest[sent.id] = max(latest[sent.id], sent.revision)
+    wanted = (record for record in records if span.has_key(record.key))
+    return latest_revisions(story for _, story in decoded(wanted, Story))
+
+
+def revised(sent: Mapping[str, SentStory], stories: Iterable[Story]) -> Iterator[Story]:
+    """The stories, each one revision past its latest, and never 0, which is the workers' own."""
     for story in stories:
-        story.revision = latest[story.id] + 1
+        story.revision = 1 + (sent[story.id].revision if story.id in sent else 0)
         yield story

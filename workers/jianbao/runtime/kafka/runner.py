@@ -6,8 +6,10 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from jianbao.base.errors import Outage, ServiceError
+from jianbao.base.retry import Retry
 from jianbao.core.events import Notice
 from jianbao.runtime.idle import CaughtUp, EndOffsets
 from jianbao.runtime.kafka import metrics
@@ -18,7 +20,6 @@ from jianbao.runtime.kafka.handlers import Handler, HandlerFactory, StepResult
 from jianbao.runtime.kafka.layout import StageLayout
 from jianbao.runtime.kafka.producer import Producer
 from jianbao.runtime.kafka.records import OutputRecord, Record, to_record
-from jianbao.runtime.outages import OutageWaiter
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,8 @@ class Runner:
 
     def __post_init__(self) -> None:
         self._assignment = self.group.assignment
-        self._waiter = OutageWaiter(self.stage.name)
+        # Longer than a heartbeat, so that a fenced worker learns why before it tries again.
+        self._retry = Retry(self.stage.name, first=1.5)
         self._next_commit = 0.0
 
     def readiness_error(self) -> str | None:
@@ -66,7 +68,7 @@ class Runner:
         has_claimed = all(partition.handler for partition in self._partitions)
         is_settled = has_claimed and self._assignment is self.group.assignment
         claiming = None if is_settled else "claiming its partitions"
-        return self.group.readiness_error or self._waiter.outage or claiming
+        return self.group.readiness_error or self._retry.outage or claiming
 
     async def run(self, stopping: asyncio.Event) -> None:
         while not stopping.is_set():
@@ -77,8 +79,9 @@ class Runner:
             async with asyncio.TaskGroup() as tasks:
                 # Those that are keeping up go before any that is flooded.
                 for partition, batch in sorted(batches, key=lambda each: bool(each[0].backlog)):
-                    tasks.create_task(self._advance(partition, batch))
-            self._waiter.succeed()
+                    advance = partial(self._advance, partition, batch)
+                    tasks.create_task(self._retry.call_async(advance))
+            self._retry.succeed()
             if time.monotonic() >= self._next_commit:
                 await self._acknowledge()
         await self._acknowledge()
@@ -94,14 +97,13 @@ class Runner:
             log.info("%s has partitions %s", self.stage.name, list(assignment.end_offsets))
 
     async def _advance(self, partition: _Partition, batch: RecordBatch) -> None:
-        while self._assignment is self.group.assignment:
+        if self._assignment is self.group.assignment:
             try:
                 partition.handler = partition.handler or await self._claim(partition)
-                return await self._apply(partition, partition.handler, batch)
-            except Outage as outage:
+                await self._apply(partition, partition.handler, batch)
+            except Outage:
                 partition.handler = None
-                await self._waiter.wait(outage)
-        return None
+                raise
 
     async def _claim(self, partition: _Partition) -> Handler:
         # Read before the checkpoint, so that a former owner cannot move it in between.

@@ -13,20 +13,23 @@ from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, T
 from kafka import errors as kafka
 
 from jianbao.base.errors import Outage
+from jianbao.base.messages import Segment
+from jianbao.base.retry import Retry
 from jianbao.runtime.kafka import metrics
 from jianbao.runtime.kafka.clients import kafka_errors, kafka_python_settings
-from jianbao.runtime.kafka.layout import DEAD_LETTERS, SinkLayout
+from jianbao.runtime.kafka.layout import DEAD_LETTERS, DRAFTS, SEGMENTS, SinkLayout
 from jianbao.runtime.kafka.publisher import Publisher
 from jianbao.runtime.kafka.records import UNREADABLE, Record, dead_letter
 from jianbao.runtime.kafka.settings import Connection
 from jianbao.runtime.kafka.topics import require_topics
-from jianbao.runtime.outages import RETRY_SECONDS, OutageWaiter
-from jianbao.sinks import OffsetKeeper, Sink
+from jianbao.sinks import DRAFT_SECONDS, OffsetKeeper, Sink
 
 log = logging.getLogger(__name__)
 
 # A new notifier or writer leaves the past alone: it would wake people, and cost tokens.
 NEW_GROUP_SECONDS = 3600
+# What is older than this is no longer on air.
+_ON_AIR_SECONDS = {SEGMENTS.name: 30, DRAFTS.name: DRAFT_SECONDS}
 _SESSION_SECONDS, _BRIEF_SECONDS, _SAMPLE_SECONDS = 8, 3, 2
 
 
@@ -44,20 +47,23 @@ class _OnAssignment(ConsumerRebalanceListener):  # type: ignore[misc]
 class SinkConsumer:
     """A sink that keeps its own offsets begins at those, and so an empty archive fills itself.
 
-    Such a sink can also be fed outside its group, beside any workers.
+    Outside its group, a sink sees every partition, beside any workers, and nothing is committed.
+    `hours` says how far back it begins where it has no offset.
     """
 
     def __init__(
-        self, layout: SinkLayout, connection: Connection, sink: Sink, in_group: bool = True
+        self,
+        layout: SinkLayout,
+        connection: Connection,
+        sink: Sink,
+        in_group: bool = True,
+        hours: float | None = None,
     ) -> None:
-        self._layout, self._connection, self._sink, self._in_group = (
-            layout,
-            connection,
-            sink,
-            in_group,
-        )
+        self._layout, self._connection, self._sink = layout, connection, sink
+        self._in_group, self._hours = in_group, hours
         self._keeper = sink if isinstance(sink, OffsetKeeper) else None
-        self._waiter, self._letters = OutageWaiter(layout.name), Publisher(connection, DEAD_LETTERS)
+        self._retry = Retry(layout.name, sleep=self._wait)
+        self._letters = Publisher(connection, DEAD_LETTERS)
         self._decoders: dict[str, msgspec.json.Decoder[Any]] = {
             connection.named(t.name): msgspec.json.Decoder(t.message) for t in layout.reads
         }
@@ -69,30 +75,34 @@ class SinkConsumer:
         self.beat: Callable[[], None] = lambda: None
 
     def readiness_error(self) -> str | None:
-        return self._waiter.outage or (None if self._has_joined else "joining its group")
+        return self._retry.outage or (None if self._has_joined else "joining its group")
 
     def run(self) -> None:
-        while not self.stopping.is_set():
-            try:
-                self._consume()
-            except Outage as outage:
-                self._has_joined = False
-                self._wait(outage)
+        self._retry.call(self._join)
 
-    def _wait(self, outage: Outage) -> None:
-        self._waiter.report(outage)
+    def _join(self) -> None:
+        try:
+            if not self.stopping.is_set():
+                self._consume()
+        except Outage:
+            self._set_joined(False)
+            raise
+
+    def _set_joined(self, has_joined: bool) -> None:
+        self._has_joined = has_joined
+        if not self._in_group:
+            self._sink.set_status("live" if has_joined else "waiting")
+
+    def _wait(self, seconds: float) -> None:
         self.beat()
-        self.stopping.wait(RETRY_SECONDS)
+        self.stopping.wait(seconds)
 
     def _consume(self) -> None:
         connection, assigned = self._connection, _OnAssignment()
-        found = require_topics(
-            connection, [t for t in self._layout.reads if self._in_group or not t.is_optional]
-        )
-        require_topics(connection, self._layout.writes)
-        topics = {
-            connection.named(t.name): found[t.name] for t in self._layout.reads if t.name in found
-        }
+        found = require_topics(connection, [*self._layout.reads, *self._layout.writes])
+        topics = {connection.named(t.name): found[t.name] for t in self._layout.reads}
+        if any(self._topic_ids.get(name) != topic.id for name, topic in topics.items()):
+            self._done = {}
         self._topic_ids = {name: topic.id for name, topic in topics.items()}
         with kafka_errors(connection):
             consumer = KafkaConsumer(
@@ -123,7 +133,7 @@ class SinkConsumer:
                     else:
                         self._take(consumer, polled)
                     self._sample_ends(consumer)
-                    self._waiter.succeed()
+                    self._retry.succeed()
                     self.beat()
             finally:
                 consumer.close(autocommit=False, timeout_ms=_BRIEF_SECONDS * 1000)
@@ -135,17 +145,8 @@ class SinkConsumer:
         """Puts each assigned partition at its first record that the sink does not have."""
         places = sorted(consumer.assignment())
         starts = consumer.beginning_offsets(places) if places else {}
-        self._done = {}
+        self._done = {place: self._offset(consumer, place, starts[place]) for place in places}
         for place in places:
-            if self._keeper:
-                offset = self._keeper.offset(self._name(place)) or starts[place]
-            elif (offset := consumer.committed(place, timeout_ms=_BRIEF_SECONDS * 1000)) is None:
-                end = consumer.end_offsets([place])[place]
-                since = int((time.time() - NEW_GROUP_SECONDS) * 1000)
-                offset = (
-                    at.offset if (at := consumer.offsets_for_times({place: since})[place]) else end
-                )
-            self._done[place] = offset
             self._note_gap(place, starts[place])
             consumer.seek(place, self._done[place])
         self._commit(consumer, self._done)
@@ -153,9 +154,26 @@ class SinkConsumer:
             f"{p.topic.rpartition('.')[2]}-{p.partition}": partial(self._lag, p) for p in places
         }
         metrics.watch_lag(self._layout, lags)
-        self._has_joined = True
+        self._set_joined(True)
         if self._in_group:
             log.info("%s has partitions: %d", self._layout.name, len(places))
+
+    def _offset(self, consumer: KafkaConsumer, place: TopicPartition, first: int) -> int:
+        if self._keeper:
+            offset = self._keeper.offset(self._name(place)) or None
+        elif self._in_group:
+            offset = consumer.committed(place, timeout_ms=_BRIEF_SECONDS * 1000)
+        else:
+            offset = self._done.get(place)
+        if offset is not None:
+            return offset
+        if self._keeper and self._hours is None:
+            return first
+        seconds = NEW_GROUP_SECONDS if self._hours is None else self._hours * 3600
+        seconds = min(seconds, _ON_AIR_SECONDS.get(place.topic.rpartition(".")[2], seconds))
+        end, since = consumer.end_offsets([place])[place], max(time.time() - seconds, 0)
+        found = consumer.offsets_for_times({place: int(since * 1000)})[place]
+        return int(found.offset if found else end)
 
     def _lag(self, place: TopicPartition) -> int:
         return max(self._ends.get(place, 0) - self._done.get(place, 0), 0)
@@ -193,17 +211,21 @@ class SinkConsumer:
         # Alerts come before their story, as they do in a local run.
         for record in sorted(records, key=lambda record: record.timestamp_ms):
             try:
-                self._sink.write(self._decoders[record.topic].decode(record.value or b""))
+                message = self._decoders[record.topic].decode(record.value or b"")
+                if isinstance(message, Segment):
+                    self._sink.write_segment(message)
+                else:
+                    self._sink.write(message)
             except UNREADABLE as error:
                 log.warning("%s:%d:%d cannot be read: %s", *record[:3], error)
                 letters.append(dead_letter(self._layout, record, "malformed", str(error)))
-        if self._in_group:
+        if self._in_group and letters:
             self._letters.send(letters)
             metrics.LETTERS.labels(name, "malformed").inc(len(letters))
         reached = {place: some[-1].offset + 1 for place, some in polled.items()}
         if self._keeper:
             self._keeper.keep_offsets({self._name(place): at for place, at in reached.items()})
-        if not self._flush(consumer):
+        if not self._retry.call(partial(self._flush, consumer)):
             return
         self._done |= reached
         self._commit(consumer, reached)
@@ -213,15 +235,14 @@ class SinkConsumer:
             metrics.LATENCY.labels(name).observe(max(time.time() - record.timestamp_ms / 1000, 0))
 
     def _flush(self, consumer: KafkaConsumer) -> bool:
-        while not self.stopping.is_set():
-            try:
-                self._sink.flush()
-                return True
-            except Outage as outage:
-                self._wait(outage)
-                with suppress(kafka.KafkaError):
-                    self._sample_ends(consumer)
-        return False
+        """Whether the sink was flushed. One that is waited for is left at a signal."""
+        if self._retry.outage:
+            if self.stopping.is_set():
+                return False
+            with suppress(kafka.KafkaError):
+                self._sample_ends(consumer)
+        self._sink.flush()
+        return True
 
     def _commit(self, consumer: KafkaConsumer, offsets: Mapping[TopicPartition, int]) -> None:
         """A commit that fails costs only repeated work."""

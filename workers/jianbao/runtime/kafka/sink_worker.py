@@ -5,11 +5,12 @@ import signal
 
 from jianbao.base.errors import InputError
 from jianbao.base.options import Options
+from jianbao.base.signals import stop_signals
 from jianbao.config.files import open_config
 from jianbao.runtime import sinks
 from jianbao.runtime.kafka import layout, metrics
 from jianbao.runtime.kafka.lists import follow_lists
-from jianbao.runtime.kafka.process import SIGNALS, exit_within, worker_process
+from jianbao.runtime.kafka.process import exit_within, worker_process
 from jianbao.runtime.kafka.publisher import Publisher
 from jianbao.runtime.kafka.settings import Connection, WorkerSettings
 from jianbao.runtime.kafka.sink_consumer import SinkConsumer
@@ -38,7 +39,7 @@ def run_sink_worker(
             consumer.stopping.set()
             exit_within(_FINISH_SECONDS)
 
-        for number in SIGNALS:
+        for number in stop_signals():
             signal.signal(number, stop)
         consumer.run()
         log.info("stopped")
@@ -54,11 +55,21 @@ def sink_consumer(
     if place is layout.NOTIFY:
         from jianbao.runtime.notifying import open_notifier
 
-        notifier = open_notifier(given, archive, options.encoding, meter=metrics.report)
+        notifier = open_notifier(given, archive, options, metrics.report)
         return SinkConsumer(place, connection, notifier)
     if not archive:
         raise InputError("the archive's worker needs --archive, or JIANBAO_ARCHIVE")
     return SinkConsumer(place, connection, ArchiveSink(archive))
+
+
+def _start_translating(given: SinkSettings, options: Options) -> None:
+    from jianbao.runtime.translating import start_translating
+
+    if not (archive := sinks.open_archive(given, options)):
+        raise InputError("translations are kept in the archive; give --archive, or JIANBAO_ARCHIVE")
+    files = open_config(options)
+    sinks.follow_saved_lists(archive, files)
+    start_translating(given, archive, files.reloaded, meter=metrics.report)
 
 
 def _writer_consumer(given: SinkSettings, options: Options, connection: Connection) -> SinkConsumer:
@@ -69,6 +80,8 @@ def _writer_consumer(given: SinkSettings, options: Options, connection: Connecti
     files, publisher = open_config(options), Publisher(connection, layout.WRITTEN)
     if given.writer_watched:
         follow_lists(connection, files)
+    if given.translate != "off":
+        _start_translating(given, options)
     writer = open_writer(
         given, options, files.reloaded, lambda written: publisher.send([written]), metrics.report
     )

@@ -1,9 +1,9 @@
 """What Kafka and Redis say of the service. One being down does not hide the other."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kafka import KafkaAdminClient, TopicPartition, errors
@@ -11,6 +11,7 @@ from kafka.admin import OffsetSpec
 from msgspec import Struct
 
 from jianbao.base.errors import ServiceError
+from jianbao.base.retry import Retry
 from jianbao.runtime.kafka import layout
 from jianbao.runtime.kafka.checkpoints import CHANNEL_FIELD, checkpoint_key
 from jianbao.runtime.kafka.clients import redis_client, redis_errors
@@ -19,7 +20,7 @@ from jianbao.runtime.kafka.settings import Connection
 from jianbao.runtime.kafka.topic_configs import config_warnings
 from jianbao.runtime.kafka.topics import admin_client, require_topics
 
-_COORDINATOR_TRIES = 40
+_COORDINATOR_TRIES = 20
 _NO_COORDINATOR = (
     errors.CoordinatorNotAvailableError,
     errors.CoordinatorLoadInProgressError,
@@ -93,11 +94,9 @@ def _read_kafka(connection: Connection, status: Status) -> None:
 
 def _commits(admin: KafkaAdminClient, group: str) -> Any:
     # A new broker sets up its group coordinator only when it is first asked for one.
-    for _ in range(_COORDINATOR_TRIES):
-        with suppress(*_NO_COORDINATOR):
-            return admin.list_group_offsets(group)[group]
-        time.sleep(0.25)
-    return admin.list_group_offsets(group)[group]
+    retry = Retry("the status", longest=0.5)
+    ask = partial(admin.list_group_offsets, group)
+    return retry.call(ask, on=_NO_COORDINATOR, tries=_COORDINATOR_TRIES)[group]
 
 
 def _spans(admin: KafkaAdminClient, name: str, count: int) -> list[tuple[TopicPartition, int, int]]:

@@ -14,8 +14,7 @@ _HOUR_MS = 3_600_000
 
 def config_warnings(admin: KafkaAdminClient, connection: Connection) -> list[str]:
     """A message for each topic whose settings are unsafe, be they its own or the broker's."""
-    listed, named = set(admin.list_topics()), {connection.named(t.name): t for t in TOPICS}
-    topics = {name: t for name, t in named.items() if name in listed or not t.is_optional}
+    topics = {connection.named(topic.name): topic for topic in TOPICS}
     resources = [ConfigResource("TOPIC", name) for name in topics]
     described = admin.describe_configs(resources, config_filter="all").get("topic", {})
     warnings = []

@@ -18,10 +18,12 @@ from kafka.errors import (
 from jianbao.base.errors import InputError, Outage, ServiceError
 from jianbao.runtime.kafka.access import check_access
 from jianbao.runtime.kafka.clients import kafka_errors, kafka_python_settings
-from jianbao.runtime.kafka.layout import DEFAULT_PARTITIONS, RECORD_BYTES, REQUIRED, TOPICS, Topic
+from jianbao.runtime.kafka.layout import DEFAULT_PARTITIONS, RECORD_BYTES, TOPICS, Topic
 from jianbao.runtime.kafka.settings import Connection
 from jianbao.runtime.kafka.topic_configs import config_warnings
 
+# A busy broker takes a while to make many partitions.
+_READY_SECONDS = 60
 # A hosted broker may have its own bounds on these. `check_topics` says if its defaults are unsafe.
 _NEGOTIABLE = ("segment.bytes", "max.message.bytes", "retention.ms")
 
@@ -67,13 +69,13 @@ def create_topics(
             name, wanted = connection.named(topic.name), count if topic.by_channel else 1
             new = topic.name not in found and _create(admin, name, topic, wanted, replicas)
             topics.append((name, wanted, new))
-        admin.wait_for_topics([name for name, _, _ in topics])
+        admin.wait_for_topics([name for name, _, _ in topics], timeout_ms=_READY_SECONDS * 1000)
         _check_partitions(connection, _find(admin, connection))
     return topics
 
 
 def require_topics(
-    connection: Connection, needed: Iterable[Topic] = REQUIRED
+    connection: Connection, needed: Iterable[Topic] = TOPICS
 ) -> dict[str, TopicInfo]:
     """The topics on the broker by short name, or an error that says how to get those needed."""
     with admin_client(connection) as admin:

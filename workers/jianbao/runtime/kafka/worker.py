@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import sys
-import time
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,8 +13,10 @@ from typing import Any
 
 from redis import ResponseError
 
-from jianbao.base.errors import Outage, ServiceError
+from jianbao.base.errors import ServiceError
 from jianbao.base.options import Options
+from jianbao.base.retry import Retry
+from jianbao.base.signals import stop_signals
 from jianbao.config.files import open_config
 from jianbao.core.pipeline import STAGES
 from jianbao.ml import hashing
@@ -28,12 +29,11 @@ from jianbao.runtime.kafka.collection import CollectionFollower
 from jianbao.runtime.kafka.consumer import GroupConsumer
 from jianbao.runtime.kafka.handlers import Handler, LoadedStage
 from jianbao.runtime.kafka.lists import follow_lists
-from jianbao.runtime.kafka.process import SIGNALS, exit_within, worker_process
+from jianbao.runtime.kafka.process import exit_within, worker_process
 from jianbao.runtime.kafka.producer import Producer
 from jianbao.runtime.kafka.runner import Runner
 from jianbao.runtime.kafka.settings import Connection, WorkerSettings
 from jianbao.runtime.kafka.topics import TopicInfo, check_topics, require_topics
-from jianbao.runtime.outages import RETRY_SECONDS, OutageWaiter
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,8 @@ def run_worker(
             log.warning(
                 "the inner loops run as Python, slowly; install again where there is a C compiler"
             )
-        topics = _wait_for_services(connection, any(stage.keeps_state for stage in stages))
+        needs_redis = any(stage.keeps_state for stage in stages)
+        topics = Retry("the worker").call(partial(_check_services, connection, needs_redis))
         worker = _Worker(options, connection, settings, topics)
         loaded = [worker.load(stage) for stage in stages]
         follow_lists(connection, loaded[0].files)
@@ -86,7 +87,7 @@ class _Worker:
         return LoadedStage(stage, STAGES[stage.name](options), files, collection, idle_seconds)
 
     async def run(self, stages: Sequence[LoadedStage], state: health.Health) -> None:
-        for number in SIGNALS:
+        for number in stop_signals():
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         runners = [self._runner(loaded) for loaded in stages]
         for runner in runners:
@@ -138,19 +139,13 @@ class _Worker:
         return [follower.run(), join_when_caught_up()]
 
 
-def _wait_for_services(connection: Connection, needs_redis: bool) -> dict[str, TopicInfo]:
-    waiter = OutageWaiter("the worker")
-    while True:
-        try:
-            topics = require_topics(connection)
-            if needs_redis:
-                _check_redis(connection)
-            for warning in check_topics(connection):
-                log.warning("%s", warning)
-            return topics
-        except Outage as outage:
-            waiter.report(outage)
-            time.sleep(RETRY_SECONDS)
+def _check_services(connection: Connection, needs_redis: bool) -> dict[str, TopicInfo]:
+    topics = require_topics(connection)
+    if needs_redis:
+        _check_redis(connection)
+    for warning in check_topics(connection):
+        log.warning("%s", warning)
+    return topics
 
 
 def _check_redis(connection: Connection) -> None:

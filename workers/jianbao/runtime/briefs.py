@@ -1,0 +1,54 @@
+"""What a desk follows, as a brief needs it: its topics, and its watch list."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jianbao.base.messages import Alert, Passage, Source, Story
+from jianbao.config import UserConfig
+from jianbao.config.files import ConfigFiles
+from jianbao.config.topics import Topic
+from jianbao.sinks.archive.archive import Archive
+from jianbao.sinks.archive.search import Filter
+from jianbao.sinks.archive.watched import Watching
+
+if TYPE_CHECKING:
+    from jianbao.core.alerts import AlertFinder
+
+
+def current_lists(archive: Archive, files: ConfigFiles) -> UserConfig:
+    """The files as they are now, with what was saved on the page."""
+    for edited in archive.lists.latest(files.versions()):
+        files.edit(edited)
+    return files.reloaded()
+
+
+def topics_for(wanted: Filter, lists: UserConfig) -> Sequence[Topic]:
+    """A desk's topics section a digest, unless its reader has asked for something else."""
+    is_narrow = wanted.search.strip() or wanted.names or wanted.story or wanted.event is not None
+    return [] if is_narrow else [*lists.topics]
+
+
+@cache
+def _finder(models: Path | None) -> "AlertFinder":
+    from jianbao.core.alerts import AlertFinder
+    from jianbao.ml.model_folder import ModelFolder
+    from jianbao.nlp.names.mending import NameMender
+
+    return AlertFinder(NameMender(ModelFolder(models)))
+
+
+def watching(lists: UserConfig, models: Path | None = None) -> Watching:
+    """Finds the watch list's names in stored stories, by the rules of an alert."""
+
+    def alerts_of(story: Story) -> list[tuple[int, Alert]]:
+        source = Source(story.id, time=story.time)
+        passages = (
+            Passage(story.channel, 0, story.run, source=source, sentence=sentence)
+            for sentence in story.sentences
+        )
+        found = (_finder(models).find(passage, lists) for passage in passages)
+        return [(number, alert) for number, alerts in enumerate(found) for alert in alerts]
+
+    return Watching([*lists.watch.spellings], alerts_of)
