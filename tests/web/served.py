@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
@@ -53,5 +54,14 @@ class Served:
         finally:
             connection.close()
 
-    def view(self, **query):
-        return json.loads(self.get(f"/api/view?{urlencode(query)}")[2])
+    def ask(self, route, **query):
+        status, _, body = self.get(f"/api/{route}?{urlencode(query)}")
+        assert status == 200, body
+        return json.loads(body)
+
+    def status(self):
+        """From the first event of the stream."""
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)) as connection:
+            connection.request("GET", "/api/stream")
+            data = next(line for line in connection.getresponse() if line.startswith(b"data:"))
+        return json.loads(data.removeprefix(b"data:"))["status"]

@@ -1,14 +1,22 @@
 """Who may read and change the page, and what a browser may do with it."""
 
 import hmac
-from collections.abc import Container
-from urllib.parse import urlencode
+from typing import Any
 
-from aiohttp import web
-from aiohttp.typedefs import Handler, Middleware
+from litestar.connection import ASGIConnection
+from litestar.datastructures import Cookie, MutableScopeHeaders
+from litestar.enums import ScopeType
+from litestar.handlers import BaseRouteHandler
+from litestar.response.base import ASGIResponse
+from litestar.types import ASGIApp, Guard, HTTPScope, Message, Receive, Scope, Send
 
+from jianbao.base.errors import InputError
+from jianbao.web.errors import REASON_HEADER
 from jianbao.web.settings import is_loopback
 
+Connection = ASGIConnection[Any, Any, Any, Any]
+
+JSON = "application/json"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "media-src 'self' blob:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
@@ -21,76 +29,97 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-_COOKIE = "jianbao"
+# The page's own address asks for the token itself.
+_OPEN_PATHS = ("/", "/page.css", "/icon.svg", "/healthz")
 _COOKIE_SECONDS = 30 * 86_400
-
-
-async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
-
-
-@web.middleware
-async def only_by_loopback_name(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Refuses other host names. Any site can point its own at 127.0.0.1, and share our origin."""
-    host = request.headers.get("Host", "")
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    if not is_loopback(name):
-        raise web.HTTPForbidden(text="Open this page as localhost, or serve it with --token.\n")
-    return await handler(request)
-
-
-@web.middleware
-async def only_from_own_page(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Refuses a change that a browser sends for another site. A program sends neither header."""
-    if request.method not in ("GET", "HEAD"):
-        site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
-        is_own = (
-            site == "same-origin"
-            if site
-            else not origin or origin.partition("//")[2] == request.host
-        )
-        if not is_own:
-            raise web.HTTPForbidden(text="Another site may not change anything here.\n")
-    return await handler(request)
 
 
 def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def only_with_token(token: str, open_paths: Container[str], form: str) -> Middleware:
-    """Requires the token: as a Bearer, or as the cookie that a link or the form trades it for."""
-    cookie = hmac.new(_bytes(token), b"jianbao page", "sha256").hexdigest()
+def _matches(given: object, secret: str) -> bool:
+    return isinstance(given, str) and hmac.compare_digest(_bytes(given), _bytes(secret))
 
-    def matches(given: object, secret: str) -> bool:
-        return isinstance(given, str) and hmac.compare_digest(_bytes(given), _bytes(secret))
 
-    @web.middleware
-    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path == "/" and matches(await _offered(request), token):
-            # Relative, for a proxy that serves the page under a path.
-            filters = urlencode([pair for pair in request.query.items() if pair[0] != "token"])
-            entered = web.Response(status=303, headers={"Location": f"./?{filters}".rstrip("?")})
-            entered.set_cookie(
-                _COOKIE, cookie, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax"
-            )
-            return entered
-        if (
-            request.path in open_paths
-            or matches(request.cookies.get(_COOKIE), cookie)
-            or matches(request.headers.get("Authorization"), f"Bearer {token}")
-        ):
-            return await handler(request)
-        text, kind = (form, "text/html") if request.path == "/" else ("Give the token.\n", None)
-        raise web.HTTPUnauthorized(
-            text=text, content_type=kind, headers={"WWW-Authenticate": "Bearer"}
+class Token:
+    """The server's secret: given as a Bearer, or as the cookie that it was traded for."""
+
+    def __init__(self, secret: str) -> None:
+        self._secret = secret
+        # A host's ports share their cookies, so each token has a name of its own.
+        name, self._value = (
+            hmac.new(_bytes(secret), use, "sha256").hexdigest()
+            for use in (b"jianbao cookie", b"jianbao page")
         )
+        self._name = f"jianbao-{name[:8]}"
+
+    def matches(self, given: object) -> bool:
+        return _matches(given, self._secret)
+
+    def is_held_by(self, connection: Connection) -> bool:
+        return _matches(connection.cookies.get(self._name), self._value) or _matches(
+            connection.headers.get("Authorization"), f"Bearer {self._secret}"
+        )
+
+    def cookie(self) -> Cookie:
+        return Cookie(key=self._name, value=self._value, max_age=_COOKIE_SECONDS, httponly=True)
+
+
+def _has_loopback_name(connection: Connection) -> bool:
+    """Any site can point its own name at 127.0.0.1, and so share our origin."""
+    host = connection.headers.get("Host", "")
+    return is_loopback(host[1:].partition("]")[0] if host[:1] == "[" else host.partition(":")[0])
+
+
+def _is_from_own_page(connection: Connection) -> bool:
+    """A program sends neither header."""
+    site, origin = connection.headers.get("Sec-Fetch-Site"), connection.headers.get("Origin")
+    if site:
+        return site == "same-origin"
+    return not origin or origin.partition("//")[2] == connection.headers.get("Host")
+
+
+def _refusal(scope: HTTPScope, token: Token | None) -> ASGIResponse | None:
+    connection, path = Connection(scope), scope["path"]
+    if token is None and not _has_loopback_name(connection):
+        status, text = 403, "Open this page as localhost, or serve it with --token.\n"
+    elif token and path not in _OPEN_PATHS and not token.is_held_by(connection):
+        status, text = 401, "Give the token.\n"
+    # The form for the token has no origin, since the page sends no referrer.
+    elif scope["method"] != "GET" and path != "/" and not _is_from_own_page(connection):
+        status, text = 403, "Another site may not change anything here.\n"
+    else:
+        return None
+    headers = {REASON_HEADER: "refused"} | ({"WWW-Authenticate": "Bearer"} if status == 401 else {})
+    return ASGIResponse(body=text, status_code=status, media_type="text/plain", headers=headers)
+
+
+def guarded(application: ASGIApp, token: Token | None) -> ASGIApp:
+    """Checks every request before it is routed, and gives every answer the page's headers."""
+
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableScopeHeaders.from_message(message).update(_HEADERS)
+            await send(message)
+
+        assert scope["type"] == ScopeType.HTTP
+        # The server itself leaves out the body of an answer to HEAD.
+        asked: HTTPScope = {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope
+        await (_refusal(asked, token) or application)(asked, receive, send_with_headers)
 
     return guard
 
 
-async def _offered(request: web.Request) -> object:
-    try:
-        return (await request.post() or request.query).get("token")
-    except (ValueError, LookupError):
-        return None
+def sent_as(*types: str) -> Guard:
+    """Requires a type of body that no form can have, and that another site may not send unasked."""
+
+    async def guard(connection: Connection, handler: BaseRouteHandler) -> None:
+        if (
+            connection.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+            not in types
+        ):
+            raise InputError(f"send it with Content-Type: {JSON}", "wrong_type")
+
+    return guard

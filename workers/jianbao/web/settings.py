@@ -21,7 +21,9 @@ class PageSettings:
     host: str = setting("127.0.0.1", "The address to serve on. Any but loopback needs --token.")
     port: int = setting(8642, "The port to serve on. 0 takes a free one.", 0, 65535)
     token: str | None = setting(None, "A secret that readers must give.")
-    hours: float = setting(24.0, "From the topics: how far back the page begins.", 0, 1e6)
+    hours: float = setting(
+        24.0, "From the topics, with no --archive: how far back to begin.", 0, 1e6
+    )
     fill_archive: bool = setting(True, "From the topics: store them too. Off where a worker does.")
     idle_seconds: float = setting(
         IDLE_SECONDS, "From a pipe: the silence that closes a channel's story."

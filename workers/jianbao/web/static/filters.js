@@ -1,39 +1,76 @@
 // The reader's filters, which live in the address: Back undoes one, and a bookmark keeps them.
 
+import { zone } from "./times.js";
+
 export const NO_FILTERS = {
-  channel: "", name: "", search: "", speaker: "", event: "", since: "", until: "", story: "", alert: "",
+  topic: "",
+  search: "",
+  channel: "",
+  name: "",
+  speaker: "",
+  review: "",
+  event: "",
+  story: "",
+  alert: "",
+  since: "",
+  until: "",
 };
-export const filters = {};
-export const changes = new EventTarget();
+/** @typedef {keyof typeof NO_FILTERS} Filter */
+export const FILTERS = /** @type {Filter[]} */ (Object.keys(NO_FILTERS));
+
+/** Beside the filters: the view, the `line` to open one `story` at, and whether a digest has all `events`. */
+export const filters = { ...NO_FILTERS, tab: "", line: "", events: "" };
+const KEYS = /** @type {(keyof typeof filters)[]} */ (Object.keys(filters));
+
+/** It has `leave` before the reader chooses another address, `change` after any change, and `arranged` for a brief. */
+export const address = new EventTarget();
 
 function read() {
-  const address = new URLSearchParams(location.search);
-  for (const key of ["tab", ...Object.keys(NO_FILTERS)]) filters[key] = address.get(key) ?? "";
-  changes.dispatchEvent(new Event("change"));
+  const given = new URLSearchParams(location.search);
+  for (const key of KEYS) filters[key] = given.get(key) ?? "";
+  if (!["events", "digest", "lists"].includes(filters.tab)) filters.tab = "";
+  address.dispatchEvent(new Event("change"));
 }
 
-export const isFiltered = () => Object.keys(NO_FILTERS).some((key) => filters[key]);
+export const isFiltered = () => FILTERS.some((key) => filters[key]);
 
-// A search that is still being typed takes one place in the history.
-export function filterBy(changed, isTyping = false) {
-  const next = Object.entries({ ...filters, story: "", alert: "", ...changed }).filter(([, value]) => value !== "");
-  const address = new URL(next.length ? `?${new URLSearchParams(next)}` : "./", location);
-  if (address.href === location.href) return;
-  history[isTyping && history.state?.isTyping ? "replaceState" : "pushState"]({ isTyping }, "", address);
-  scrollTo(0, 0);
+/**
+ * What is still being typed takes one place in the history, and a redirect takes none.
+ * @param {Partial<typeof filters>} changed @param {"choice" | "typing" | "redirect"} [how]
+ */
+export function filterBy(changed, how = "choice") {
+  const next = Object.entries({ ...filters, alert: "", line: "", ...changed }).filter(([, value]) => value !== "");
+  const url = new URL(next.length ? `?${new URLSearchParams(next)}` : "./", location.href);
+  if (url.href === location.href) return;
+  const replaces = how === "redirect" || (how === "typing" && history.state?.isTyping);
+  if (!replaces) address.dispatchEvent(new Event("leave"));
+  history[replaces ? "replaceState" : "pushState"]({ isTyping: how === "typing" }, "", url);
   read();
 }
 
-// The filters as the server takes them. A date is a day in the reader's own zone.
+/** Leaves every filter for one story, or one event's. @param {Partial<typeof filters>} chosen */
+export const showOnly = (chosen) => filterBy({ ...NO_FILTERS, tab: "", ...chosen });
+
+/** The filters as the server takes them. */
 export function query() {
-  const { tab, ...asked } = filters;
-  for (const [key, daysLater] of [["since", 0], ["until", 1]]) {
-    const day = new Date(`${asked[key]}T00:00`);
-    day.setDate(day.getDate() + daysLater);
-    if (!Number.isNaN(day.getTime())) asked[key] = day.toISOString();
-  }
-  return { ...asked, zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const { topic, search, channel, name, speaker, review, event, story, since, until } = filters;
+  // The server says what is wrong with an event that is no number.
+  const number = /** @type {number} */ (/** @type {unknown} */ (event));
+  return {
+    topic,
+    search,
+    channel: [channel],
+    name: [name],
+    speaker,
+    review,
+    event: number,
+    story,
+    since,
+    until,
+    zone: zone(),
+  };
 }
 
+history.scrollRestoration = "manual";
 addEventListener("popstate", read);
 read();

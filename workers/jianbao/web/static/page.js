@@ -1,196 +1,195 @@
-// Keeps the page in step with the server: asks for the view, shows it, and waits for the next.
+// Keeps the page in step with its address and with the server.
 
-import { features, follow } from "./api.js";
-import { alertCard, onAirCard, storyCard } from "./cards.js";
-import { byId, element, isBeingRead, reconcile, steadily, typeClass } from "./elements.js";
-import { changes, filterBy, filters, isFiltered, NO_FILTERS, query } from "./filters.js";
-import { language, say, switchLanguage } from "./language.js";
-import { showPanel, showToolbar, tab } from "./panels.js";
-import { showSentence, showTranscript } from "./transcript.js";
+/** @import { ServerState } from "openapi" */
+/** @import { Place } from "./place.js" */
 
-const PAGE = 50;
-const TYPING_MS = 150;
-const TABS = { "": "stories", events: "events", digest: "digest", lists: "lists" };
+import { features, get, Refusal } from "./api.js";
+import { byId, inputById } from "./elements.js";
+import { address, filterBy, filters } from "./filters.js";
+import { causeOf, language, relabel, say, switchLanguage } from "./language.js";
+import { PAGE, Part } from "./loading.js";
+import { currentPlace, returnTo, steadily, toTheTop } from "./place.js";
+import { cardOf, openStories } from "./story.js";
+import { followServer } from "./stream.js";
+import { showChips, showDates, showDownloads } from "./toolbar.js";
+import { clearViews, lists, loadAlerts, loadChoices, loadMain, loadOnAir, showLastChoices } from "./views.js";
 
-let limits = { limit: PAGE, alerts: PAGE };
-let view = null;
-let live = { channels: [], total: 0 };
-let following = new AbortController();
-let unseenAlerts = 0;
-let unseenStories = 0;
-// The story or the alert that the address names is opened once.
-let isOpened = false;
+/** @typedef {{ place: Place, open: string[], sizes: number[] }} Visit */
 
-function followAll() {
-  following.abort();
-  const { signal } = (following = new AbortController());
-  follow("view", { ...query(), ...limits }, signal, receive, showFailure);
-  follow("live", query(), signal, (next) => ((live = next), steadily(showOnAir)), () => {});
+const TYPING_MS = 200;
+const SCROLLING_MS = 150;
+
+/** Null while the server is away, and undefined until it is first heard. @type {ServerState | null | undefined} */
+let server;
+let isConnected = false;
+/** Whether this address has been shown. From then on, what comes is news. */
+let isShown = false;
+let visits = 0;
+const unseen = { stories: 0, alerts: 0 };
+
+const connection = new Part(connect, showStatus);
+const main = new Part(async (signal) => {
+  unseen.stories += await loadMain(signal, isShown, () => showMore("events"));
+  showUnseen();
+}, showStatus);
+const alerts = new Part(async (signal) => {
+  const arrived = await loadAlerts(signal, isShown);
+  if (document.hidden) unseen.alerts += arrived;
+  showUnseen();
+}, showStatus);
+const choices = new Part(loadChoices, showStatus);
+const onAir = new Part((signal) => loadOnAir(signal, server?.status === "live"), showStatus);
+const parts = [main, alerts, choices, onAir];
+
+/** Asks what the server can do, which may be another one than before. @param {AbortSignal} signal */
+async function connect(signal) {
+  Object.assign(features, await get("/api/page/features", {}, signal));
+  const isFirst = !isConnected;
+  isConnected = true;
+  steadily(showFrame);
+  if (isFirst) arrive();
+  else refresh(parts);
 }
 
-function showFailure(error) {
-  if (error.status) Object.assign(byId("problem"), { hidden: false, textContent: error.message });
-  else showStatus("offline");
+/** @param {Part[]} stale */
+function refresh(stale) {
+  if (!isConnected) return;
+  for (const list of Object.values(lists)) list.outdate();
+  for (const part of stale) part.soon();
 }
 
-function receive(next, isNews) {
-  if (isNews) {
-    const known = new Set(view.alerts.map(({ alert }) => alert.id));
-    unseenAlerts += document.hidden ? next.alerts.filter(({ alert }) => !known.has(alert.id)).length : 0;
-    showTitle();
-    // What a reader has before them stays, though newer ones have pushed it off the list.
-    const sent = new Set(next.stories.map(({ id }) => id));
-    next.stories.push(...view.stories.filter(({ id }) => !sent.has(id) && next.total > sent.size && isBeingRead(byId(`story-${id}`))));
-    const heard = new Set(next.alerts.map(({ digest }) => digest));
-    next.alerts.push(...view.alerts.filter(({ digest }) => !heard.has(digest) && isBeingRead(byId(`alert-${digest}`))));
-  }
-  const arrived = isNews ? next.stories.filter(({ id }) => !byId(`story-${id}`)).length : 0;
-  view = next;
-  if (isNews) steadily(() => showView(true));
-  else showView(false);
-  unseenStories += arrived;
-  showNewer();
-  showPanel(isNews);
-  openNamed();
+/** @param {ServerState | null} state */
+function hear(state) {
+  const before = server;
+  server = state;
+  showStatus();
+  // Only a request can tell a lost token from a lost server.
+  if (before !== undefined && !(before && state)) connection.soon();
+  if (!state || before === null) return;
+  // A tab that is out of sight only counts its alerts.
+  if (state.archive !== before?.archive) refresh(document.hidden ? [alerts] : [main, alerts, choices]);
+  const hasSpoken = state.speech !== before?.speech || state.status !== before?.status;
+  if (hasSpoken && isConnected && !document.hidden) onAir.soon();
 }
 
-function openNamed() {
-  const card = byId("stories").firstChild;
-  if (isOpened || !card || !(filters.story || filters.alert)) return;
-  isOpened = true;
-  if (filters.alert) showSentence(card, view.alerts[0].alert.sentence);
-  else showTranscript(card);
+function showStatus() {
+  const errors = [connection, ...parts].map(({ error }) => error).filter(Boolean);
+  const refusals = errors.filter((error) => error instanceof Refusal);
+  const isAway = server === null || refusals.length < errors.length;
+  const status = isAway ? "offline" : server?.status;
+  const text = status ? say(`status ${status}`) : "";
+  if (byId("status").textContent !== text) Object.assign(byId("status"), { className: status, textContent: text });
+  const [refusal] = refusals;
+  const problem = refusal ? causeOf(refusal) : "";
+  if (byId("problem").textContent !== problem) byId("problem").textContent = problem;
+  byId("downloads").hidden = Boolean(refusal || filters.alert);
+  byId("sign-in").hidden = refusal?.status !== 401;
+  if (refusal && [400, 404, 413].includes(refusal.status)) clearViews();
 }
 
-function openAlert({ alert, story, digest }) {
-  const card = !tab() && byId(`story-${story}`);
-  if (card) showSentence(card, alert.sentence);
-  else filterBy({ ...NO_FILTERS, tab: "", alert: digest });
+function showUnseen() {
+  if (filters.tab || byId("stories").getBoundingClientRect().top > 0) unseen.stories = 0;
+  Object.assign(byId("newer"), { hidden: !unseen.stories, textContent: `↑ ${say("newer", unseen.stories)}` });
+  document.title = `${unseen.alerts ? `(${unseen.alerts}) ` : ""}简报 Jianbao`;
 }
 
-function showChoices(list, filter, choices) {
-  const build = ({ value, label, count, className, chosen }) => {
-    const onclick = () => filterBy({ [filter]: chosen ? "" : value });
-    const counted = count && element("small", {}, count.toLocaleString());
-    return element("button", { className, name: value || "all", ariaPressed: chosen, onclick }, element("bdi", {}, label), counted);
-  };
-  const items = choices.map((choice) => ({ className: "", ...choice, chosen: choice.value === filters[filter] }));
-  if (filters[filter] && !items.some((item) => item.chosen)) {
-    items.push({ value: filters[filter], label: filters[filter], className: "", chosen: true });
-  }
-  reconcile(list, items, (item) => item.value, build);
-}
-
-// What has just arrived glows for a moment.
-function showCards(list, items, keyOf, build, isNews) {
-  const arriving = (item, old) => {
-    const card = build(item, old);
-    if (isNews && !old) card.classList.add("fresh");
-    return card;
-  };
-  reconcile(byId(list), items, keyOf, arriving, [language(), features, new Date().toDateString()]);
-}
-
-function showOnAir() {
-  showCards("drafts", live.channels, ({ channel }) => channel, onAirCard, false);
-  byId("total-on-air").textContent = live.total || "";
-  byId("drafts").dataset.empty = say("quiet");
-  // With live input it keeps its place, so that the stories below it stay still.
-  const isPast = tab() || ["story", "alert", "event", "until"].some((key) => filters[key]);
-  byId("on-air").hidden = Boolean(isPast) || !(live.total || view?.status === "live" || !byId("on-air").hidden && view?.status !== "finished");
-}
-
-function showView(isNews) {
-  showCards("stories", view.stories, (story) => story.id, storyCard, isNews);
-  showCards("alerts", view.alerts, ({ digest }) => digest, (linked) => alertCard(linked, openAlert), isNews);
-  showOnAir();
-
-  const channels = view.channels.map(([channel, count]) => ({ value: channel, label: channel, count }));
-  showChoices(byId("channels"), "channel", [{ value: "", label: say("allChannels") }, ...channels]);
-  const choice = ({ key, text, type, count }) => ({ value: key, label: text, count, className: `name ${typeClass(type)}` });
-  showChoices(byId("names"), "name", view.names.map(choice));
-  showChoices(byId("tabs"), "tab", Object.entries(TABS).map(([value, key]) => ({ value, label: say(key) })));
-  if (!isNews) showToolbar();
-
-  const olderAlerts = view.total_alerts - view.alerts.length;
-  byId("total").textContent = `${view.total.toLocaleString()}${view.is_capped ? "+" : ""}`;
-  byId("narrowed").textContent = filters.speaker && `· ${say("speaker")} ${filters.speaker}`;
-  byId("total-alerts").textContent = view.total_alerts || "";
-  byId("no-stories").textContent = say(filters.alert && view.alerts.length ? "stillOnAir" : !isFiltered() ? "noStories" : features.archive ? "noneArchived" : "noMatches");
-  byId("more-alerts").textContent = say("olderAlerts", olderAlerts);
-  const hidden = {
-    tabs: !features.archive,
-    problem: true,
-    listing: tab() !== "",
-    named: !byId("names").firstChild,
-    clear: !isFiltered(),
-    more: view.total <= view.stories.length && !view.is_capped,
-    "more-alerts": olderAlerts <= 0,
-    "no-stories": view.total > 0,
-    "no-alerts": view.alerts.length > 0,
-  };
-  for (const [id, isHidden] of Object.entries(hidden)) byId(id).hidden = isHidden;
-  showStatus(view.status);
-}
-
-function showNewer() {
-  if (byId("stories").getBoundingClientRect().top > 0 || tab()) unseenStories = 0;
-  Object.assign(byId("newer"), { hidden: !unseenStories, textContent: `↑ ${say("newer", unseenStories)}` });
-}
-
-function showStatus(status) {
-  if (byId("status").textContent !== say(status)) {
-    Object.assign(byId("status"), { className: status, textContent: say(status) });
-  }
-}
-
-function showTitle() {
-  document.title = `${unseenAlerts ? `(${unseenAlerts}) ` : ""}简报 Jianbao`;
-}
-
-function showLanguage() {
+/** All that follows from the address and the language alone. */
+function showFrame() {
   document.documentElement.lang = language();
-  for (const label of document.querySelectorAll("[data-says]")) label.textContent = say(label.dataset.says);
+  relabel(document);
   Object.assign(byId("search"), { placeholder: say("search"), ariaLabel: say("search"), title: say("searchHelp") });
-  if (view) (showView(false), showPanel(false));
+  byId("temporary").hidden = !features.is_temporary;
+  showChips();
+  showDates();
+  showDownloads(lists.events.size);
+  showLastChoices();
+  showStatus();
 }
 
-function showFilters() {
-  if (byId("search").value !== filters.search) byId("search").value = filters.search;
-  limits = { limit: PAGE, alerts: PAGE };
-  isOpened = false;
-  followAll();
+/** Shows an address: from its top, or as the reader left it. */
+async function arrive() {
+  /** @type {Visit | undefined} */
+  const visit = history.state?.visit;
+  const number = ++visits;
+  isShown = false;
+  unseen.stories = 0;
+  for (const part of parts) part.error = null;
+  for (const [place, list] of Object.values(lists).entries()) list.reset(visit?.sizes[place] ?? PAGE);
+  if (inputById("search").value !== filters.search) inputById("search").value = filters.search;
+  if (document.activeElement?.closest("article")) byId("view").focus({ preventScroll: true });
+  steadily(showFrame);
+  if (!visit) toTheTop();
+  if (!isConnected) return;
+  choices.now();
+  await Promise.all([main, alerts, onAir].map((part) => part.now()));
+  await Promise.all((visit?.open ?? []).map((id) => cardOf(id)?.open()));
+  if (number !== visits) return;
+  if (visit) returnTo(visit.place);
+  else
+    await cardOf(filters.story && lists.stories.shown.items[0]?.id)?.openAt(filters.line ? Number(filters.line) : null);
+  isShown = true;
 }
 
-let typing;
+function remember() {
+  if (!isShown) return;
+  /** @type {Visit} */
+  const visit = { place: currentPlace(), open: openStories(), sizes: Object.values(lists).map(({ size }) => size) };
+  history.replaceState({ ...history.state, visit }, "");
+}
+
+/** @param {keyof typeof lists} name */
+function showMore(name) {
+  lists[name].size += PAGE;
+  showDownloads(lists.events.size);
+  (name === "alerts" ? alerts : main).soon();
+}
+
+let typing = 0;
+/** @param {Event} event */
 function search(event) {
   clearTimeout(typing);
-  const searched = () => filterBy({ search: byId("search").value, tab: tab() === "events" ? "events" : "" }, true);
+  const searched = () =>
+    filterBy({ search: inputById("search").value, tab: filters.tab.replace("lists", "") }, "typing");
   // Pinyin that an input method still holds is not yet a search.
-  if (!event.isComposing) typing = setTimeout(searched, TYPING_MS);
+  if (!(event instanceof InputEvent && event.isComposing)) typing = setTimeout(searched, TYPING_MS);
 }
 
-function showMore(key, most) {
-  limits[key] = Math.min(limits[key] + PAGE, most);
-  followAll();
+let scrolling = 0;
+function scrolled() {
+  showUnseen();
+  clearTimeout(scrolling);
+  scrolling = setTimeout(remember, SCROLLING_MS);
 }
 
 byId("search").addEventListener("input", search);
 byId("search").addEventListener("compositionend", search);
-byId("search").onchange = () => history.replaceState(null, "");
-byId("clear").onclick = () => filterBy(NO_FILTERS);
-byId("more").onclick = () => showMore("limit", Infinity);
-byId("more-alerts").onclick = () => showMore("alerts", 5000);
+byId("search").onchange = () => history.replaceState({ ...history.state, isTyping: false }, "");
+byId("more").onclick = () => showMore("stories");
+byId("more-alerts").onclick = () => showMore("alerts");
 byId("newer").onclick = () => scrollTo(0, 0);
+byId("sign-in").onclick = () => location.reload();
+byId("skip").onclick = (event) => {
+  event.preventDefault();
+  const first = byId("listing").hidden ? null : document.querySelector("#stories summary");
+  (first instanceof HTMLElement ? first : byId("view")).focus();
+};
 byId("language").onclick = () => {
   switchLanguage();
-  showLanguage();
+  steadily(showFrame);
+  refresh(parts);
 };
-addEventListener("scroll", showNewer, { passive: true });
+addEventListener("scroll", scrolled, { passive: true });
 document.addEventListener("visibilitychange", () => {
-  unseenAlerts = 0;
-  showTitle();
+  unseen.alerts = 0;
+  if (document.hidden) remember();
+  else refresh(parts);
 });
-changes.addEventListener("change", showFilters);
-showLanguage();
-showFilters();
+address.addEventListener("leave", remember);
+address.addEventListener("change", arrive);
+address.addEventListener("arranged", () => {
+  showDownloads(lists.events.size);
+  main.soon();
+});
+arrive();
+connection.now();
+followServer(hear);

@@ -1,39 +1,56 @@
-// What an archive adds: events, a name's coverage, the digest, the lists, and the toolbar.
+// Events, a name's coverage and a watched name's sentences.
 
-import { addressOf, features, get } from "./api.js";
-import { nameButtons } from "./cards.js";
+/** @import { Event, NameCoverage, Quote, WatchedName } from "openapi" */
+/** @import { Child, Piece } from "./elements.js" */
+
 import { chart } from "./chart.js";
-import { listForm } from "./editor.js";
-import { badge, byId, element, reconcile, speech, steadily } from "./elements.js";
-import { filterBy, filters, NO_FILTERS, query } from "./filters.js";
-import { language, say } from "./language.js";
-import { isoDate, timeOfDay } from "./times.js";
+import { badge, channelName, element, link, speech } from "./elements.js";
+import { inEither, readsEnglish, translatedBadge } from "./english.js";
+import { filterBy, showOnly } from "./filters.js";
+import { say } from "./language.js";
+import { nameButtons, reviewMark } from "./story.js";
+import { timeOfDay } from "./times.js";
 
-const PAGE = 50;
-const REFRESH_MS = 10_000;
-const DAY_MS = 86_400_000;
-const CHANNELS_SHOWN = 8;
+/** @param {Child[]} children */
+export const heading = (...children) => element("h2", {}, ...children);
 
-let limit = PAGE;
-let asking = new AbortController();
-let shownAt = 0;
-let due;
+/** @template T @param {string} key @param {T} content @param {(content: T) => HTMLElement} build @returns {Piece} */
+export const piece = (key, content, build) => ({ key, content, build: () => build(content) });
 
-const heading = (...children) => element("h2", {}, ...children);
-const empty = (key) => element("p", { className: "empty" }, say(key));
+/** @param {string} key @param {string} text */
+export const note = (key, text) => piece(key, text, () => element("p", { className: "empty" }, text));
 
-function eventCard(event) {
-  const open = () => filterBy({ ...NO_FILTERS, tab: "", event: String(event.id) });
+/** @param {number} left @param {() => void} onclick */
+export const moreEvents = (left, onclick) =>
+  piece("more", left, () =>
+    element("button", { className: "action wide", name: "more", onclick }, say("moreEvents", left)),
+  );
+
+/** @param {Event} event */
+export function eventCard(event) {
+  const open = () => filterBy({ tab: "", event: String(event.id) });
   const authors = [event.headline_by, event.summary_by];
-  const airings = event.channels.slice(0, CHANNELS_SHOWN).map(({ channel, count, times }, number) =>
+  const first = () => badge("watched", say("first"));
+  const airings = event.channels.map(({ channel, count, times }) =>
     element(
       "li",
       {},
-      element("bdi", { className: "channel" }, channel),
+      channelName(channel),
       timeOfDay(times[0]),
       count > 1 && `×${count}`,
-      !number && event.channels.length > 1 && badge("watched", say("first")),
-    ));
+      event.channels.length > 1 && times[0] === event.time && channel === event.first && first(),
+    ),
+  );
+  // A digest lists only the airings of its span, and the first of all may be before that.
+  if (!event.channels.some(({ channel, times }) => channel === event.first && times[0] === event.time)) {
+    airings.unshift(element("li", {}, channelName(event.first), timeOfDay(event.time), first()));
+  }
+  const english = new Map(Object.entries(event.translations ?? {}));
+  /** @param {"p" | "li"} tag @param {string} className @param {string} chinese */
+  const text = (tag, className, chinese) => inEither(tag, className, chinese, english.get(chinese));
+  /** @param {string} headline */
+  const opener = (headline) => element("button", { name: "open", onclick: open }, headline);
+  const others = event.other_headlines.map((headline) => text("li", "", headline));
   return element(
     "article",
     { id: `event-${event.id}`, className: "event" },
@@ -43,108 +60,72 @@ function eventCard(event) {
       element("b", {}, say("coverage", event.channels.length, event.airings)),
       authors.includes("editor") && badge("edited", say("corrected")),
       authors.includes("model") && badge("written", say("byModel")),
+      english.size && readsEnglish() && translatedBadge(),
     ),
-    speech("h3", "", element("button", { name: "open", onclick: open }, event.headline)),
-    speech("p", "summary", event.summary),
-    event.other_headlines.length && speech("p", "excerpt", event.other_headlines.join("；")),
-    element("ul", { className: "airings" }, ...airings, event.channels.length > CHANNELS_SHOWN && element("li", {}, "…")),
+    inEither("h3", "", event.headline, english.get(event.headline), opener),
+    text("p", "summary", event.summary),
+    ...(event.other_summaries ?? []).map((summary) => text("p", "summary", summary)),
+    event.excerpt && text("p", "excerpt", event.excerpt),
+    reviewMark(event.review ?? []),
+    others.length && speech("ul", "others", ...others),
+    element("ul", { className: "airings" }, ...airings),
   );
 }
 
+/** @param {NameCoverage} coverage */
 function nameCard(coverage) {
+  const { name, stories, channels, days, alongside, is_capped, earlier } = coverage;
   return element(
     "article",
     { id: "name", className: "coverage" },
-    speech("h3", "", coverage.name),
-    element("p", { className: "byline" }, say("nameTotal", `${coverage.stories}${coverage.is_capped ? "+" : ""}`, coverage.channels.length)),
-    coverage.days.length && chart(coverage),
-    coverage.alongside.length && heading(say("alongside")),
-    nameButtons(coverage.alongside, Infinity),
+    speech("h3", "", name),
+    element("p", { className: "byline" }, say(is_capped ? "nameCapped" : "nameTotal", stories, channels.length)),
+    days.length && chart(coverage),
+    earlier && element("p", { className: "empty" }, say("beforeChart", earlier)),
+    alongside.length && heading(say("alongside")),
+    nameButtons(alongside, alongside.length),
   );
 }
 
-function watchedCard({ name, mentions, quotes }) {
-  const quote = ({ sentence, channel, time, story }) => {
-    const open = story && element("button", { className: "link", onclick: () => filterBy({ ...NO_FILTERS, tab: "", story }) }, say("openStory"));
-    return [speech("p", "", sentence), element("div", { className: "byline" }, element("bdi", { className: "channel" }, channel), timeOfDay(time), open)];
+/** @param {WatchedName} watched */
+export function watchedCard({ name, mentions, quotes }) {
+  /** @param {Quote} quote @param {number} number */
+  const quoted = ({ sentence, channel, time, story, translation }, number) => {
+    const open = story && link(`open-${number}`, say("openStory"), () => showOnly({ story }));
+    return [
+      inEither("p", "", sentence, translation),
+      element(
+        "div",
+        { className: "byline" },
+        channelName(channel),
+        timeOfDay(time),
+        translation && readsEnglish() && translatedBadge(),
+        open,
+      ),
+    ];
   };
   const title = element("h3", {}, speech("span", "", name), badge("", say("mentions", mentions)));
-  return element("article", { className: "alert" }, title, ...quotes.flatMap(quote));
+  return element("article", { id: `watched-${name}`, className: "alert" }, title, ...quotes.flatMap(quoted));
 }
 
-// Each part is [key, content, how to build it].
-const eventParts = (events) => events.map((event) => [`event ${event.id}`, event, eventCard]);
+/** @param {Event[]} events */
+export const eventPieces = (events) => events.map((event) => piece(`event ${event.id}`, event, eventCard));
 
-const TABS = {
-  async ""(signal) {
-    if (filters.event) return eventParts((await get("events", { event: filters.event, zone: query().zone }, signal)).events);
-    if (!filters.name) return [];
-    return [["name", await get(`names/${encodeURIComponent(filters.name)}`, query(), signal), nameCard]];
-  },
-  async events(signal) {
-    const { events, total, next } = await get("events", { ...query(), limit }, signal);
-    const isRecent = !["search", "name", "since", "speaker", "event"].some((key) => filters[key]);
-    const onclick = () => ((limit = Math.min(limit + PAGE, 500)), load());
-    return [
-      ["heading", [total, isRecent], () => heading(say(isRecent ? "recentEvents" : "events"), ` ${total}`)],
-      ...(total ? eventParts(events) : [["none", 0, () => empty("noEvents")]]),
-      ...(next && limit < 500 ? [["more", 0, () => element("button", { className: "action wide", onclick }, say("moreEvents"))]] : []),
-    ];
-  },
-  async digest(signal) {
-    const { since, until, watched, events } = await get("digest", query(), signal);
-    return [
-      ["span", [since, until], () => element("p", { className: "span" }, timeOfDay(since), " – ", timeOfDay(until))],
-      ...(watched.length ? [["watched", 0, () => heading(say("watched"))]] : []),
-      ...watched.map((each) => [`watched ${each.name}`, each, watchedCard]),
-      ["events", events.length, () => heading(say("events"), ` ${events.length}`)],
-      ...(events.length ? eventParts(events) : [["none", 0, () => empty("noEvents")]]),
-    ];
-  },
-  // A form keeps what has been typed into it.
-  lists: () => Promise.all(["watch", "words"].map(async (name) => {
-    const form = await listForm(name);
-    return [name, 0, () => form];
-  })),
-};
+/** @param {NameCoverage} coverage */
+export const namePiece = (coverage) => piece("name", coverage, nameCard);
 
-export const tab = () => (features.archive && Object.hasOwn(TABS, filters.tab) ? filters.tab : "");
-
-async function load() {
-  asking.abort();
-  const { signal } = (asking = new AbortController());
-  shownAt = Date.now();
-  try {
-    const parts = features.archive ? await TABS[tab()](signal) : [];
-    if (signal.aborted) return;
-    steadily(() => reconcile(byId("panel"), parts, ([key]) => key, ([, content, build]) => build(content), language()));
-  } catch {
-    // The view's own request reports the cause.
-    if (!signal.aborted) due = setTimeout(load, REFRESH_MS / 5);
-  }
-}
-
-// At once for new filters, and now and then as stories arrive.
-export function showPanel(isNews) {
-  clearTimeout(due);
-  if (!isNews) limit = PAGE;
-  if (!isNews || tab() !== "lists") due = setTimeout(load, isNews ? shownAt + REFRESH_MS - Date.now() : 0);
-}
-
-export function showToolbar() {
-  byId("toolbar").hidden = !features.archive || tab() === "lists";
-  for (const key of ["since", "until"]) {
-    Object.assign(byId(key), { value: filters[key], ariaLabel: say(key), onchange: () => filterBy({ [key]: byId(key).value }, true) });
-  }
-  const span = (days) => {
-    const onclick = () => filterBy({ since: isoDate(new Date(Date.now() - (days - 1) * DAY_MS)), until: "" });
-    return element("button", { className: "link", onclick }, days > 1 ? say("days", days) : say("today"));
-  };
-  byId("spans").replaceChildren(...[1, 7, 30].map(span));
-  const [path, formats] = tab() === "digest"
-    ? ["digest", { Word: "docx", HTML: "html", Markdown: "markdown" }]
-    : ["export", { Excel: "xlsx", CSV: "csv" }];
-  const links = Object.entries(formats).map(([text, format]) =>
-    element("a", { className: "action", href: addressOf(path, { ...query(), format }), download: "" }, text));
-  byId("downloads").replaceChildren(say("download"), ...links);
+/**
+ * @param {{ items: Event[], total: number, is_capped?: boolean }} page
+ * @param {string | null | undefined} since Where the server began the span, if the reader did not say.
+ * @param {() => void} more
+ */
+export function eventsView({ items, total, is_capped }, since, more) {
+  const title = () =>
+    heading(say("events"), ` ${total.toLocaleString()}`, since && element("span", {}, "· ", timeOfDay(since), " –"));
+  return [
+    piece("heading", [total, since], title),
+    ...(total ? eventPieces(items) : [note("none", say("noEvents"))]),
+    ...(total > items.length ? [moreEvents(total - items.length, more)] : []),
+    ...(is_capped ? [note("capped", say("eventsCapped"))] : []),
+  ];
 }

@@ -1,61 +1,116 @@
-// Plays what was recorded, and lights the sentence that is being said.
+// Plays what was recorded, follows the sentence that is being said, and saves clips.
 
-import { addressOf, features, request } from "./api.js";
+import { addressOf, features, Refusal, request } from "./api.js";
 import { byId, element } from "./elements.js";
-import { say } from "./language.js";
+import { causeOf, say } from "./language.js";
+import { currentFocus, refocus } from "./place.js";
+import { clock, dateOf } from "./times.js";
+
+/**
+ * @typedef {{ channel: string, run?: string | number | null, start?: number | null, end?: number | null,
+ *   time?: string | null }} Heard
+ */
 
 // Playing begins this long before the first word.
 const LEAD_SECONDS = 0.15;
 const TAIL_SECONDS = 0.5;
+// A reader who scrolls is left alone for this long.
+const SCROLLED_MS = 4000;
+const TITLE_CHARACTERS = 40;
 
-const audio = document.querySelector("audio");
+const audio = /** @type {HTMLAudioElement} */ (byId("audio"));
+/** @type {{ heard: Heard, title: string, from: number, story: string } | null} */
 let playing = null;
+let opener = currentFocus();
+let scrolledAt = Number.NEGATIVE_INFINITY;
 
-export const canPlay = ({ run, start }) => features.audio && String(run).startsWith("audio-") && start !== null;
+/** @param {Heard} heard */
+export const canPlay = ({ run, start }) =>
+  features.audio && String(run).startsWith("audio-") && typeof start === "number";
 
-const clipOf = ({ channel, run, start, end }) =>
-  ({ channel, run, start: Math.max(start - LEAD_SECONDS, 0), end: (end ?? start) + TAIL_SECONDS });
+/** @param {Heard} heard */
+const startOf = ({ start }) => Math.max((start ?? 0) - LEAD_SECONDS, 0);
 
-export async function play(span, title) {
-  const clip = (playing = clipOf(span));
-  audio.pause();
+/** @param {Heard} heard */
+async function soundOf(heard) {
+  const { channel, run, start, end } = heard;
+  const span = { start: startOf(heard), end: (end ?? start ?? 0) + TAIL_SECONDS };
+  return (await request(addressOf("/api/audio", { channel, run: String(run), ...span }))).blob();
+}
+
+/** @param {string} text */
+function open(text) {
+  if (!byId("player").contains(document.activeElement)) opener = currentFocus();
   byId("player").hidden = false;
-  byId("playing").textContent = title;
+  Object.assign(byId("playing"), { className: "", textContent: text });
+}
+
+/** @param {unknown} error */
+export function showFailure(error) {
+  audio.pause();
+  open(error instanceof Refusal && error.status === 404 ? say("notRecorded") : causeOf(error));
+  byId("playing").className = "problem";
+  audio.hidden = byId("save-clip").hidden = true;
+}
+
+/** @param {Heard} heard @param {string} title @param {string} story The id of the story to follow. */
+export async function play(heard, title, story) {
+  const chosen = { heard, title, from: startOf(heard), story };
+  playing = chosen;
+  scrolledAt = Number.NEGATIVE_INFINITY;
+  audio.pause();
+  open(title);
   try {
-    const sound = await (await request("audio", clip)).blob();
-    if (playing !== clip) return;
+    const sound = await soundOf(heard);
+    if (playing !== chosen) return;
     URL.revokeObjectURL(audio.src);
     audio.src = URL.createObjectURL(sound);
-    audio.hidden = false;
+    audio.hidden = byId("save-clip").hidden = false;
     audio.play().catch(() => {}); // another sentence was chosen first
   } catch (error) {
-    audio.hidden = true;
-    byId("playing").textContent = say(error.status === 404 ? "notRecorded" : "offline");
+    if (playing === chosen) showFailure(error);
   }
 }
 
-export function playButton(key, onclick, label = "") {
-  return element("button", { className: "play", name: key, ariaLabel: say("play"), title: say("play"), onclick }, label);
-}
-
-export function saveLink(story) {
-  const download = `${story.display.headline.replace(/[\\/:*?"<>|]/g, " ")}.mp3`;
-  return element("a", { href: addressOf("audio", clipOf(story)), download }, say("saveClip"));
-}
-
-function light() {
-  const at = playing && !audio.ended ? playing.start + audio.currentTime + LEAD_SECONDS : -1;
-  for (const list of document.querySelectorAll(".transcript ol")) {
-    const isOwn = list.story.run === playing?.run && list.story.channel === playing?.channel && at <= list.story.end + 1;
-    const spoken = isOwn && [...list.children].findLast((item) => item.line.start !== null && item.line.start <= at + 0.01);
-    for (const item of list.children) item.classList.toggle("spoken", item === spoken);
+/** @param {Heard} heard @param {string} title */
+export async function saveClip(heard, title) {
+  const aired = Date.parse(heard.time ?? "");
+  const parts = [aired && dateOf(aired), heard.channel, clock(heard.start ?? 0).replaceAll(":", ".")];
+  const name = [...parts, [...title].slice(0, TITLE_CHARACTERS).join("")].filter(Boolean).join(" ");
+  try {
+    const href = URL.createObjectURL(await soundOf(heard));
+    element("a", { href, download: `${name.replace(/[\\/:*?"<>|]/g, " ")}.mp3` }).click();
+    URL.revokeObjectURL(href);
+  } catch (error) {
+    showFailure(error);
   }
 }
 
-audio.ontimeupdate = audio.onended = light;
+/** @param {string} name @param {() => unknown} onclick */
+export function playButton(name, onclick, text = "") {
+  return element("button", { className: "play", name, ariaLabel: say("play"), title: say("play"), onclick }, text);
+}
+
+function follow() {
+  const at = playing && !audio.ended ? playing.from + audio.currentTime + LEAD_SECONDS + 0.01 : -1;
+  const lines = document.getElementById(`story-${playing?.story}`)?.querySelectorAll("li[data-start]") ?? [];
+  const spoken = [...lines].findLast((line) => Number(line.getAttribute("data-start")) <= at);
+  const before = document.querySelector("li.spoken");
+  if (before === spoken) return;
+  before?.classList.remove("spoken");
+  spoken?.classList.add("spoken");
+  if (performance.now() > scrolledAt + SCROLLED_MS) spoken?.scrollIntoView({ block: "nearest" });
+}
+
+for (const kind of ["wheel", "touchmove"]) {
+  addEventListener(kind, () => (scrolledAt = performance.now()), { passive: true });
+}
+audio.ontimeupdate = audio.onended = follow;
+byId("save-clip").onclick = () => playing && saveClip(playing.heard, playing.title);
 byId("stop").onclick = () => {
   audio.pause();
   playing = null;
   byId("player").hidden = true;
-  light();
+  follow();
+  refocus(opener);
 };

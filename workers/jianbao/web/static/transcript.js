@@ -1,60 +1,57 @@
-// A story's sentences, loaded when it is opened.
+// A story's sentences, with their names marked.
 
-import { features, get } from "./api.js";
-import { element, marked, speech, typeClass, TYPES } from "./elements.js";
+/** @import { Card, Line, MarkedName, OpenedStory } from "openapi" */
+
+import { storyTools } from "./cutting.js";
+import { element, marked, speech, TYPES, typeClass } from "./elements.js";
+import { english, readsEnglish } from "./english.js";
 import { filterBy } from "./filters.js";
-import { say } from "./language.js";
+import { say, sayValue } from "./language.js";
 import { canPlay, play, playButton } from "./player.js";
+import { editButton, fixButton, openForm } from "./sentences.js";
 import { whenSaid } from "./times.js";
 
-function item(story, line, before, number) {
-  const { text, start, speaker, selected, mentions } = line;
-  const marks = mentions.map(({ span, type, canonical }) =>
-    ({ span, className: typeClass(type), title: canonical ? `${say(type)}: ${canonical}` : say(type) }));
-  const label = `${speaker}　`;
-  const onclick = () => filterBy({ speaker: String(speaker) });
-  const speaks = speaker !== null && speaker !== before?.speaker;
-  const hear = () => play({ ...story, start }, story.display.headline);
-  return element(
+/** A name that was mended or corrected has what was heard beside it. @param {string} text @param {MarkedName} name */
+function name(text, { type, was }) {
+  const mark = element("mark", { className: typeClass(type), title: sayValue("type", type) }, text);
+  return was ? element("span", {}, mark, element("small", { className: "was" }, say("was", was))) : mark;
+}
+
+/** @param {Card} story @param {Line[]} lines @param {number} number */
+function item(story, lines, number) {
+  const { text, start, speaker, is_selected, names, translation, heard, fixes = [] } = lines[number];
+  const who = String(speaker ?? "");
+  const onclick = () => filterBy({ speaker: who, story: "" });
+  const speaks = who && speaker !== lines[number - 1]?.speaker;
+  const hear = () => play({ ...story, start }, story.display.headline, story.id);
+  const made = element(
     "li",
-    { className: selected ? "selected" : "", tabIndex: -1, line },
+    { className: is_selected ? "selected" : "", tabIndex: -1 },
     canPlay({ ...story, start }) && playButton(`line-${number}`, hear),
     whenSaid(story, start),
-    speech("p", "", speaks && element("b", {}, features.archive ? element("button", { onclick }, label) : label), ...marked(text, marks)),
+    speech(
+      "p",
+      "",
+      speaks && element("button", { className: "speaker", name: `speaker-${number}`, onclick }, who),
+      ...marked(text, names, name),
+      translation && readsEnglish() && english("span", "english", translation),
+    ),
+    editButton(story, lines[number], number),
+    heard && element("div", { className: "heard" }, speech("span", "", say("heard", heard)), ...fixes.map(fixButton)),
+    openForm(story, lines[number]),
   );
+  if (typeof start === "number") made.dataset.start = String(start);
+  return made;
 }
 
-async function load(card) {
-  const { story } = card;
-  const into = card.querySelector(".transcript");
-  try {
-    const lines = await get("transcript", { story: story.id });
-    const legend = TYPES.map((type) => element("mark", { className: type }, say(type)));
-    into.replaceChildren(
-      element("ol", { story }, ...lines.map((line, number) => item(story, line, lines[number - 1], number))),
-      element("p", { className: "legend" }, ...legend, say("lit")),
-    );
-  } catch {
-    card.loading = null;
-    const retry = element("button", { className: "link", name: "retry", onclick: () => showTranscript(card) }, say("retry"));
-    into.replaceChildren(element("p", { className: "empty" }, say("unavailable"), " ", retry));
-  }
-}
-
-export function showTranscript(card) {
-  card.querySelector("details").open = true;
-  return (card.loading ??= load(card));
-}
-
-const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
-
-// Opens a story at a sentence: the one with this number, or else the one that this text begins with.
-export async function showSentence(card, sentence) {
-  await showTranscript(card);
-  const items = [...card.querySelectorAll(".transcript li")];
-  const found = items[sentence] ?? items.find(({ line }) => letters(line.text) && letters(sentence).startsWith(letters(line.text)));
-  for (const lit of document.querySelectorAll("li.sought")) lit.classList.remove("sought");
-  found?.classList.add("sought");
-  (found ?? card).scrollIntoView({ block: found ? "center" : "start" });
-  found?.focus({ preventScroll: true });
+/** @param {OpenedStory} opened */
+export function transcript(opened) {
+  const { card: story, lines, fixes } = opened;
+  const legend = TYPES.map((type) => element("mark", { className: type }, sayValue("type", type)));
+  return [
+    element("ol", {}, ...lines.map((_, number) => item(story, lines, number))),
+    element("p", { className: "legend" }, ...legend, say("lit")),
+    fixes.length && element("div", { className: "heard" }, ...fixes.map(fixButton)),
+    storyTools(opened),
+  ];
 }
