@@ -3,9 +3,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 CORPORA ?= ../shared/corpora
 JARS := .services/kafka/.fetched
+PAGE_TOOLS := devtools/page/node_modules/.package-lock.json
 TYPES := $(shell find workers -name "*.pxd")
 
-.PHONY: install demo test lint lowest stack drill bench servers services schemas tables events guard
+.PHONY: install demo test lint lowest newest stack drill bench servers services schemas tables events guard
 
 install: $(INSTALLED)
 
@@ -15,17 +16,18 @@ demo: install
 test: install services
 	$(BIN)/pytest
 
-lint: install
+lint: install $(PAGE_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	devtools/page/check
 
 # The package as a user installs it, with the oldest libraries that pyproject.toml allows.
 lowest: LOWEST := build/lowest
 lowest: QUICK := tests/release tests/cli/test_run.py tests/config/test_watch_list.py \
 	tests/sinks/test_formats.py tests/sources/transcripts/test_layouts.py tests/text \
-	tests/training/test_own_models.py tests/web/test_server.py
+	tests/sources/audio tests/training/test_own_models.py tests/web/test_server.py
 lowest: install services
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
 	rm -rf $(LOWEST)
@@ -34,6 +36,17 @@ lowest: install services
 		--requirements pyproject.toml --extra dev
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps --reinstall .
 	$(LOWEST)/bin/pytest $(QUICK)
+
+# Audio as a user installs it today: on the newest Python, with the newest libraries.
+newest: NEWEST := build/newest
+newest: install servers
+	@devtools/install-speech-model
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	rm -rf $(NEWEST)
+	python=$$(devtools/newest-python) && $(BIN)/uv venv --python "$$python" $(NEWEST)
+	$(BIN)/uv pip install --quiet --python $(NEWEST)/bin/python ".[audio]" \
+		hypothesis onnx pytest trustme
+	$(NEWEST)/bin/pytest tests/sources/audio
 
 stack: install servers
 	@exec $(BIN)/python -m devtools.stack
@@ -68,7 +81,7 @@ events: install
 	$(BIN)/python -m devtools.score_events $(CORPORA)
 
 guard: install
-	$(BIN)/python -m devtools.score_guard $(CORPORA)/xwlb.dev.jsonl.xz
+	$(BIN)/python -m devtools.score_guard data/drafts.test.jsonl $(CORPORA)
 
 # All that the tests start.
 services: servers
@@ -85,6 +98,10 @@ $(INSTALLED): pyproject.toml setup.py $(TYPES) $(TYPES:.pxd=.py)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	touch $@
+
+$(PAGE_TOOLS): devtools/page/package-lock.json
+	@devtools/install-programs npm:npm
+	cd devtools/page && npm ci --silent --no-audit --no-fund --ignore-scripts
 
 $(JARS): devtools/pom.xml
 	echo "Fetching Kafka's jars"

@@ -17,6 +17,9 @@ x-jianbao: &jianbao
     JIANBAO_METRICS_HOST: 0.0.0.0
     JIANBAO_METRICS_PORT: 9464
 
+# For each ${NAME} in routes and channels.
+x-variables: &variables [{path: .env, required: false}]
+
 x-worker: &worker
   <<: *jianbao
   restart: unless-stopped
@@ -135,6 +138,7 @@ services:
   feed:
     <<: *worker
     profiles: [feed]
+    env_file: *variables
     command: [feed, --channels, /desk/channels.toml, --record, /data/clips, --backlog, /data/backlog]
     environment:
       <<: *settings
@@ -147,12 +151,14 @@ services:
   notify:
     <<: *worker
     profiles: [notify]
+    env_file: *variables
     command: [worker, notify]
     environment:
       <<: *settings
       JIANBAO_OUTBOX: *database
       JIANBAO_NOTIFY:
       JIANBAO_ROUTES:
+      JIANBAO_NOTIFY_LANGUAGE:
       JIANBAO_PAGE_URL:
 
   writer:
@@ -164,6 +170,9 @@ services:
       JIANBAO_WRITER:
       JIANBAO_WRITER_MODEL:
       JIANBAO_WRITER_KEY:
+      JIANBAO_WRITER_EXTRA:
+      JIANBAO_WRITER_DRAFTS:
+      JIANBAO_TRANSLATE:
 
 volumes:
   data:

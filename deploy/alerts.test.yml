@@ -169,6 +169,19 @@ tests:
           - exp_labels: {channel: news, severity: critical}
             exp_annotations: {summary: "Speech of news was skipped; see the log of its feed"}
 
+  - name: JianbaoAudioUnheard
+    interval: 1m
+    input_series:
+      - {series: 'jianbao_audio_unheard_seconds_total{channel="news"}', values: 0x4 20+20x9}
+      - {series: 'jianbao_audio_unheard_seconds_total{channel="talk"}', values: 0+1x14}
+    alert_rule_test:
+      - {alertname: JianbaoAudioUnheard, eval_time: 4m}
+      - alertname: JianbaoAudioUnheard
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {channel: news, severity: warning}
+            exp_annotations: {summary: "Over 30 s of voice on news gave no words; check its recognizer"}
+
   - name: JianbaoNotificationsWaiting
     interval: 1m
     input_series:

@@ -97,6 +97,13 @@ groups:
         annotations:
           summary: "Speech of {{ $labels.channel }} was skipped; see the log of its feed"
 
+      # Now and then a cough or a song gives no words. A recognizer that has gone deaf gives none.
+      - alert: JianbaoAudioUnheard
+        expr: sum by (channel) (increase(jianbao_audio_unheard_seconds_total[10m])) > 30
+        labels: {severity: warning}
+        annotations:
+          summary: "Over 30 s of voice on {{ $labels.channel }} gave no words; check its recognizer"
+
       - alert: JianbaoNotificationsWaiting
         expr: >-
           max by (address) (jianbao_outbox_messages{state="waiting"}) > 0
@@ -114,7 +121,7 @@ groups:
 
       - alert: JianbaoWriterFailing
         expr: >-
-          sum(increase(jianbao_writer_stories_total{outcome=~"rejected|failed"}[30m]))
+          sum(increase(jianbao_writer_stories_total{outcome=~"rejected|filtered|failed"}[30m]))
           > 5 + sum(increase(jianbao_writer_stories_total{outcome="written"}[30m]))
         labels: {severity: warning}
         annotations:

@@ -8,13 +8,19 @@ import msgspec
 
 from devtools import asyncapi
 from devtools.compatibility import breaking_changes
-from jianbao.base.messages import Notification
+from jianbao.base.messages import ChangeNotification, Notification, Translation
 from jianbao.runtime.kafka import layout
 from jianbao.sinks.archive.digest import Digest
 
 FOLDER = Path(__file__).parent.parent / "schemas"
+RELEASED = sorted(FOLDER.parent.glob("tests/release/*/schemas/*.schema.json"))
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_OFF_KAFKA = {"notification": Notification, "digest": Digest}
+_OFF_KAFKA = {
+    "notification": Notification,
+    "change": ChangeNotification,
+    "digest": Digest,
+    "translation": Translation,
+}
 
 
 def generate() -> dict[str, str]:
@@ -29,22 +35,21 @@ def generate() -> dict[str, str]:
 
 
 def broken_promises() -> list[str]:
-    """The files on disk are the promise, so they are never rewritten in a way that breaks it."""
-    generated, internal = generate(), [topic.name for topic in asyncapi.INTERNAL]
-    inputs, problems = [topic.name for topic in asyncapi.INPUTS], []
-    for path in sorted(FOLDER.glob("*.schema.json")):
+    """How today's messages would break a program that was written for a release's schemas."""
+    generated, inputs, problems = generate(), [topic.name for topic in asyncapi.INPUTS], []
+    for path in RELEASED:
         topic = path.name.removesuffix(".schema.json")
         if path.name not in generated:
             problems.append(f"{topic}: the topic is gone")
-        elif topic not in internal:
+        else:
             old, new = json.loads(path.read_bytes()), json.loads(generated[path.name])
             problems += [f"{topic}: {c}" for c in breaking_changes(old, new, topic in inputs)]
-    return problems
+    return list(dict.fromkeys(problems))
 
 
 if __name__ == "__main__":
     if problems := broken_promises():
-        advice = "Add a field instead. If nothing relies on that schema yet, delete its file first."
+        advice = "Add a field instead."
         sys.exit("\n".join(["These changes would break other programs:", *problems, advice]))
     for name, text in generate().items():
         (FOLDER / name).write_text(text, encoding="utf-8")

@@ -1,61 +1,66 @@
-"""Scores the archive's events on model-labelled pairs of articles: `make events`.
+"""Scores the event scorer on the labelled groups in data/: `make events`.
 
-Every article of a few weeks goes through the pipeline without its marks, on its outlet's channel
-and on its date. A pair is an article and one of its three nearest by character pairs, within
-two days. The thresholds were chosen on `tune`.
+docs/events.md has the method. The arguments are the folder of corpora, and optionally an engine.
 """
 
-import json
-import lzma
-import re
+import random
 import sys
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import cast
 
-from jianbao import Pipeline, Segment, Story
-from jianbao.runtime.rarity import rarity
-from jianbao.sinks.archive.archive import Archive
-from jianbao.sinks.archive.search import Filter
+import numpy as np
 
-_SPANS = {
-    "tune": [("2021-12-01", "2021-12-18")],
-    "test": [("2022-02-01", "2022-02-12"), ("2022-06-01", "2022-06-14")],
-}
-_CHARACTERS = 600
+from jianbao.base.options import Engine, Options
+from jianbao.ml.events.scorer import SAME_EVENT, open_event_scorer
+from jianbao.training import events
+from jianbao.training.corpus import read_corpus
+from jianbao.training.noise import CharacterNoise
 
+_DATA = Path(__file__).parent.parent / "data"
+_CORPORA = ("head-qq", "head-world", "sum-rfi", "sum-bbc", "text-cna", "xwlb")
+_RESAMPLES = 1000
 
-def _stories(corpora: Path, split: str) -> Iterator[Story]:
-    pipeline, articles = Pipeline(stories="given", freeze_collection=True), list[Any]()
-    for name in ("sum-rfi", "sum-bbc", "head-world"):
-        for path in corpora.glob(f"{name}.*.jsonl.xz"):
-            with lzma.open(path) as lines:
-                articles += map(json.loads, lines)
-    for article in sorted(articles, key=lambda each: (each["date"], each["doc"][-12:])):
-        doc, date = article["doc"], article["date"]
-        if any(first <= date <= last for first, last in _SPANS[split]):
-            text = ("".join(article["summaries"]) + article["text"])[:_CHARACTERS]
-            said, outlet = re.sub(r"[^\w.%]", "", text), doc.partition("-")[0]
-            time, meta = f"{date}T12:00:00Z", {"doc": doc}
-            yield from pipeline.feed(Segment(outlet, said, time=time, meta=meta, boundary="story"))
+# For each pair of a group: whether it was joined, and whether it is about one event.
+Verdicts = Sequence[tuple[bool, bool]]
 
 
-def main() -> None:
-    rows = [row.split() for row in Path(__file__).with_name("event_pairs.tsv").open()][1:]
-    for split in _SPANS:
-        with tempfile.TemporaryDirectory() as folder:
-            archive = Archive(f"{folder}/events.db", rarity=rarity)
-            archive.store(list(_stories(Path(sys.argv[1]), split)))
-            entries = [entry for entry, _ in archive.search(Filter(), sys.maxsize)]
-        events = {(entry.story.meta or {})["doc"]: entry.event for entry in entries}
-        pairs = [(events[a] == events[b], same == "1") for s, a, b, same in rows if s == split]
-        right, (grouped, same) = sum(map(all, pairs)), map(sum, zip(*pairs, strict=True))
-        print(
-            f"{split}: {len(pairs)} pairs, {same} of one event; "
-            f"precision {100 * right / grouped:.1f}, recall {100 * right / same:.1f}"
-        )
+def figures(groups: Sequence[Verdicts]) -> str:
+    """Precision and recall, with 95% intervals from resampling the groups."""
+    counts = np.array(
+        [(sum(map(all, g)), sum(j for j, _ in g), sum(s for _, s in g)) for g in groups]
+    )
+    drawn = np.random.default_rng(0).integers(len(counts), size=(_RESAMPLES, len(counts)))
+    total, samples = counts.sum(axis=0), counts[drawn].sum(axis=1)
+    parts = [f"{sum(map(len, groups))} pairs, {total[2]} of one event"]
+    for name, column in (("precision", 1), ("recall", 2)):
+        low, high = np.percentile(100 * samples[:, 0] / samples[:, column], [2.5, 97.5])
+        parts.append(f"{name} {100 * total[0] / total[column]:.1f} ({low:.0f} to {high:.0f})")
+    return ", ".join(parts)
+
+
+def judged(groups: Sequence[events.Group], noise: CharacterNoise | None = None) -> list[Verdicts]:
+    """With `noise`, the second story of each pair is misheard."""
+    scorer, rng = open_event_scorer(), random.Random(0)
+
+    def is_joined(pair: events.Pair) -> bool:
+        other = events.misheard(pair.other, noise, rng) if noise else pair.other
+        return scorer.score(pair.one, other) >= SAME_EVENT
+
+    return [[(is_joined(p), p.is_same) for p in events.labelled_pairs(g)] for g in groups]
+
+
+def main(folder: str, engine: str = "neural") -> None:
+    paths = (path for name in _CORPORA for path in Path(folder).glob(f"{name}.*.jsonl.xz"))
+    corpora = [record for path in paths for record in read_corpus(path)]
+    find_names = events.name_finder(Options(engine=cast(Engine, engine)))
+    for name in ("test", "first-test"):
+        labels = read_corpus(_DATA / f"events.{name}.jsonl")
+        groups = events.read_groups(corpora + labels, find_names)
+        noise = CharacterNoise(group[0][0].text for group in groups)
+        print(f"{name}: {figures(judged(groups))}")
+        print(f"{name}, misheard: {figures(judged(groups, noise))}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

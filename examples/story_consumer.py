@@ -6,6 +6,7 @@ python examples/story_consumer.py
 
 import json
 import os
+import sys
 from contextlib import suppress
 
 from kafka import KafkaConsumer
@@ -29,4 +30,6 @@ with consumer, suppress(KeyboardInterrupt):
             seen.add(identity)
             names = "、".join(name["text"] for name in story["names"])
             print(story["channel"], story["headline"], names, sep="\t", flush=True)
+        for replaced in story.get("replaces", []):  # in a database, delete these
+            print("withdrawn:", replaced, file=sys.stderr)
         consumer.commit()  # only after the work, so that a crash loses no story

@@ -1,6 +1,6 @@
 """Transcribes a recording with Whisper, and prints each segment as soon as it is decoded.
 
-pip install faster-whisper
+pip install faster-whisper 'av<19'
 python examples/whisper_bridge.py news.mp3 | jianbao feed -
 """
 

@@ -10,7 +10,7 @@ from devtools.bench.figures import Bench
 from devtools.cluster import STAGES, workplace
 
 _SPEED = [local.start, local.peer, local.tenfold, service.throughput, live.live]
-_SPEED += [audio.audio, archive.sqlite, archive.postgres]
+_SPEED += [audio.audio, archive.sqlite, archive.brief, archive.postgres]
 _LIMITS = [local.day, service.churn, service.flood]
 _ROWS = {row.__name__: row for row in (*_SPEED, *_LIMITS)}
 

@@ -3,6 +3,7 @@
 import random
 import statistics
 import time
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
@@ -13,20 +14,25 @@ from devtools import services
 from devtools.bench.figures import Bench, Figure
 from devtools.speech import Writer
 from jianbao import Mention, Name, Pipeline, Segment, Sentence, Story
-from jianbao.runtime.rarity import rarity
+from jianbao.config.topics import Topic
+from jianbao.ml.events.scorer import open_event_scorer
 from jianbao.sinks.archive.archive import Archive
+from jianbao.sinks.archive.digest import Plan
+from jianbao.sinks.archive.digest_formats import as_word
 from jianbao.sinks.archive.search import Filter
-from jianbao.text.search import best_sentence, searchable
+from jianbao.text.excerpts import best_sentence
+from jianbao.text.search import searchable
 
 _START, _YEAR, _DAY = 1_767_225_600, 365 * 86_400, 86_400
 _WRITTEN, _TIMED, _BATCH, _CHANNELS = 1_500, 10_000, 500, 100
 _SEARCHES, _PAGE = 40, 50
+_WEEK, _A_DAY, _BRIEF_WRITTEN = 7 * _DAY, 30, 300
 
 
-def _stories(count: int) -> Iterator[Story]:
+def _stories(count: int, seconds: int = _YEAR, written: int = _WRITTEN) -> Iterator[Story]:
     """Each joins the halves of two tagged stories, and has a person's name of its own."""
     writer, chance, pipeline = Writer("archive"), random.Random(1), Pipeline(engine="classic")
-    texts = ("".join(writer.story(chance.randint(150, 650))) for _ in range(min(count, _WRITTEN)))
+    texts = ("".join(writer.story(chance.randint(150, 650))) for _ in range(min(count, written)))
     tagged = [s for text in texts for s in pipeline.feed(Segment("a", text, boundary="story"))]
     for number in range(count):
         first, second = chance.choices(tagged, k=2)
@@ -41,7 +47,7 @@ def _stories(count: int) -> Iterator[Story]:
             first,
             id=f"{number:024x}",
             channel=f"channel-{chance.randrange(_CHANNELS)}",
-            time=datetime.fromtimestamp(_START + _YEAR * number / count, UTC).isoformat(),
+            time=datetime.fromtimestamp(_START + seconds * number / count, UTC).isoformat(),
             names=[*first.names, Name(name, "PER", 1, name)],
             sentences=[*sentences, replace(byline, mentions=[mention])],
         )
@@ -76,7 +82,7 @@ def _row(bench: Bench, what: str, place: str, count: int) -> Iterator[Figure]:
     for left in range(count - timed, 0, -_BATCH):
         bulk.store(batch := list(islice(stories, min(left, _BATCH))))
         sample.append(batch[0])
-    archive = Archive(place, rarity=rarity)
+    archive = Archive(place, scorer=open_event_scorer())
     while batch := list(islice(stories, _BATCH)):
         started = time.perf_counter()
         archive.store(batch)
@@ -100,6 +106,43 @@ def sqlite(bench: Bench) -> Iterator[Figure]:
     path, count = bench.folder / "archive.db", bench.scaled(100_000)
     yield from _row(bench, "SQLite", str(path), count)
     bench.notes.append(f"SQLite takes {path.stat().st_size / count / 1000:.1f} kB a story.")
+
+
+def _topics(sample: list[Story]) -> list[Topic]:
+    """Ten searches of four words each, from among the commonest words to rare ones."""
+    said = ({t for s in story.sentences for t in s.tokens if len(t) > 1} for story in sample)
+    counts = Counter(word for words in said for word in sorted(words) if word.isalpha())
+    words = [word for word, _ in counts.most_common()]
+    places = [int(20 * 1.5**n) % (len(words) - 4) for n in range(10)]
+    return [Topic(str(at), "({} OR {} OR {}) -{}".format(*words[at : at + 4])) for at in places]
+
+
+def timed_brief(archive: Archive) -> tuple[float, float, list[int]]:
+    """The second week's brief in Word: its seconds, those of CPU, and each topic's stories."""
+    week = Filter(since=_START + _WEEK, until=_START + 2 * _WEEK)
+    sample = [entry.story for entry, _ in archive.search(week, _BATCH)]
+    plan = Plan(topics=_topics(sample), page="http://127.0.0.1:8642/")
+    started, used = time.perf_counter(), time.process_time()
+    as_word(digest := archive.digest(week, UTC, plan=plan))
+    stories = [section.stories for section in digest.topics]
+    return time.perf_counter() - started, time.process_time() - used, stories
+
+
+def two_weeks(place: str, count: int) -> Archive:
+    """A week, and the one before it, which a brief counts too."""
+    archive = Archive(place, scorer=open_event_scorer())
+    stories = _stories(count, 2 * _WEEK, _BRIEF_WRITTEN)
+    while batch := list(islice(stories, _BATCH)):
+        archive.store(batch)
+    return archive
+
+
+def brief(bench: Bench) -> Iterator[Figure]:
+    count = bench.scaled(14 * _CHANNELS * _A_DAY)
+    seconds, cpu, stories = timed_brief(two_weeks(str(bench.folder / "weeks.db"), count))
+    bench.notes.append(f"The brief took {cpu:.1f} s of CPU. Its topics' stories: {stories}")
+    what = f"A brief of ten topics, from {count // 2:,} stories"
+    yield Figure(what, f"{seconds:.1f} s", "5 s", seconds < 5)
 
 
 def postgres(bench: Bench) -> Iterator[Figure]:

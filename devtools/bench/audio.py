@@ -10,13 +10,18 @@ from devtools.bench.figures import Bench, Figure
 from devtools.bench.local import cost_of, same_memory
 
 # With the voice detector and word times that we use, and with a thread for each core.
+# faster-whisper's own decoding fails on av 19.
 _ALONE = """
 import os, sys
+import av, numpy
 from faster_whisper import WhisperModel
+resampler = av.AudioResampler("flt", "mono", 16_000)
+frames = (each for frame in av.open(sys.argv[2]).decode() for each in resampler.resample(frame))
+sound = numpy.concatenate([frame.to_ndarray()[0] for frame in frames])
 cores = len(os.sched_getaffinity(0))
 model = WhisperModel(sys.argv[1], "cpu", compute_type="int8", cpu_threads=cores)
 options = {"language": "zh", "vad_filter": True, "word_timestamps": True}
-for phrase in model.transcribe(sys.argv[2], condition_on_previous_text=False, **options)[0]:
+for phrase in model.transcribe(sound, condition_on_previous_text=False, **options)[0]:
     print(phrase.text)
 """
 _SECONDS, _SENTENCES = 90, ["另据气象部门消息，受冷空气影响，北京明天将有小雪。"]

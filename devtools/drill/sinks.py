@@ -44,9 +44,11 @@ class Sinks:
 
     def check(self) -> dict[str, str]:
         """Waits for each sink to hold all that the topics do. Gives the counts."""
-        stories = {
-            s["id"]: s for s in sorted(self._messages("stories"), key=lambda s: s["revision"])
-        }
+        stories: dict[str, Any] = {}
+        for story in sorted(self._messages("stories"), key=lambda s: s["revision"]):
+            for withdrawn in story.get("replaces", ()):
+                stories.pop(withdrawn, None)
+            stories[story["id"]] = story
         alerts = {alert["id"] for alert in self._messages("alerts")}
         asked = {
             id for id, s in stories.items() if (s["channel"], s["kind"]) == (_WRITTEN_FOR, "story")

@@ -21,15 +21,18 @@ if TYPE_CHECKING:
     )
     from jianbao.base.options import Options
     from jianbao.core.pipeline import Pipeline
+    from jianbao.runtime.reading import ArchiveReader
     from jianbao.sources.transcripts import read_transcript
 
 __all__ = [
-    "Alert", "Document", "Draft", "InputError", "JianbaoError", "Mention", "ModelError", "Name",
-    "Options", "Pipeline", "Segment", "Sentence", "Story", "Word", "read_transcript",
+    "Alert", "ArchiveReader", "Document", "Draft", "InputError", "JianbaoError", "Mention",
+    "ModelError", "Name", "Options", "Pipeline", "Segment", "Sentence", "Story", "Word",
+    "read_transcript",
 ]  # fmt: skip
 _HOMES = {
     **dict.fromkeys(__all__, "base.messages"),
     **dict.fromkeys(("InputError", "JianbaoError", "ModelError"), "base.errors"),
+    "ArchiveReader": "runtime.reading",
     "Options": "base.options",
     "Pipeline": "core.pipeline",
     "read_transcript": "sources.transcripts",
