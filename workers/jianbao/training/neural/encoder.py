@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, layer_norm, linear, scaled_dot_product_attention
+from torch.nn.functional import gelu, layer_norm, linear
 
 from jianbao.ml.neural.encoder_graph import HEAD_WIDTH, LAYER_NORM_EPSILON, layers_in
 from jianbao.training.neural.frozen import FrozenLinear
@@ -43,8 +43,10 @@ def encode(
     outputs = [x]
     for layer in layers_in(weights):
         parts = (dense(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
-        by_head = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in parts)
-        attended = scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
+        query, key, value = (part.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for part in parts)
+        # In bfloat16, torch's fused attention takes three times as long on windows this short.
+        attention = (query / HEAD_WIDTH**0.5 @ key.mT).softmax(3)
+        attended = (attention @ value).transpose(1, 2).flatten(2)
         x = finish(x, attended, f"{layer}.attention.output")
         x = finish(x, gelu(dense(x, f"{layer}.intermediate.dense")), f"{layer}.output")
         outputs.append(x)

@@ -22,6 +22,7 @@ class Learner:
     """Takes optimizer steps on a network."""
 
     def __init__(self, network: TrainedNetwork) -> None:
+        torch.set_flush_denormal(True)
         self._network = network
         self.losses: dict[str, float] = defaultdict(float)
         shares = {p: share for part, share in network.rates().items() for p in part.parameters()}
@@ -58,16 +59,20 @@ def fit(
     rate: float,
     seed: int,
     checkpoint: Path,
+    skip: int = 0,
 ) -> None:
-    """A checkpoint holds the weights alone: Adam's moments come back within a few steps."""
-    steps = max(round(epochs * shards.atoms / ATOMS_PER_BATCH), 20)
+    """Trains on the batches of so many `epochs`, less the first `skip`.
+
+    A checkpoint holds the weights alone: Adam's moments come back within a few steps.
+    """
+    steps = max(round(epochs * shards.atoms / ATOMS_PER_BATCH) - skip, 20)
     learner, first = Learner(network), 0
     if checkpoint.exists():
         saved = load_file(checkpoint)
         first = int(saved.pop("steps"))
         network.load_state_dict(saved)
     torch.manual_seed(seed + first)
-    batches = shards.batches(seed, first)
+    batches = shards.batches(seed, skip + first)
     for step in range(first, steps):
         warming = (step - first + 1) / min(WARM_UP_STEPS, steps / 10)
         share = min(warming, 1, (steps - step) / (DECAY_SHARE * steps))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from jianbao.ml.neural.graph import LARGEST_WEIGHT
 
-_MIDDLE = torch.tensor(128.5)  # the cast to bytes rounds down
+_LARGEST_INPUT = 126  # in bfloat16, 127 may round up and overflow
 
 
 class _Product:
@@ -23,11 +23,11 @@ class _Product:
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
 
     def __call__(self, rows: Tensor) -> Tensor:
-        scales = torch.maximum(rows.amax(1), -rows.amin(1)).clamp_min(1e-20)[:, None] / 127
-        levels = torch.addcmul(_MIDDLE, rows, 1 / scales).to(torch.uint8)
+        scales = rows.abs().amax(1, keepdim=True).clamp_min(1e-20) / _LARGEST_INPUT
+        levels = (rows / scales).round_().to(torch.int8).view(torch.uint8).bitwise_xor_(128)
         product = torch.ops.onednn.qlinear_pointwise(
             *(levels, 1.0, 128, self._packed, self._scales, self._zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
+            *(1.0, 0, rows.dtype, "none", [], ""),
         )
         return product.mul_(scales)
 
@@ -35,7 +35,7 @@ class _Product:
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, layer: "FrozenLinear", *adapter: Tensor) -> Tensor:
-        context.layer, output = layer, layer.product(rows).add_(layer.bias)
+        context.layer, output = layer, layer.product(rows).add_(layer.bias.to(rows.dtype))
         if adapter:
             down, up = adapter
             context.save_for_backward(rows, low := rows @ down.T, down, up)
@@ -60,6 +60,7 @@ class FrozenLinear:
 
     def __call__(self, x: Tensor, *adapter: Tensor) -> Tensor:
         """An `adapter` is two matrices: down to a low rank, and up again."""
+        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
         with torch.autocast("cpu", enabled=False):
-            output = _Linear.apply(x.flatten(0, 1).float(), self, *adapter)
+            output = _Linear.apply(x.flatten(0, 1).to(dtype), self, *(a.to(dtype) for a in adapter))
         return output.unflatten(0, x.shape[:2])

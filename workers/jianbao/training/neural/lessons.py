@@ -12,19 +12,19 @@ from torch import Tensor
 
 from jianbao.training.neural.batches import Batch
 
-# Before this many batches, the teacher knows less than the labels.
-_FIRST_BATCH = 120
+# Until it has had this many batches, a new teacher knows less than the labels.
+_FIRST_BATCHES = 120
 
 
 class Lessons:
-    """A folder with the teacher's logits for each batch."""
+    """A folder with the teacher's logits for each batch. The teacher starts at `first`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, first: int) -> None:
         folder.mkdir(exist_ok=True)
-        self._folder = folder
+        self._folder, self._first = folder, first
 
     def write(self, batch: Batch, logits: Tensor) -> None:
-        if batch.number >= _FIRST_BATCH:
+        if batch.number >= self._first + _FIRST_BATCHES:
             save_file({"logits": logits.half().contiguous()}, partial := self._folder / "part")
             partial.replace(self._folder / str(batch.number))
 

@@ -16,7 +16,7 @@ from jianbao.ml.model_folder import ModelFolder
 from jianbao.ml.neural.gazetteer import open_gazetteer
 from jianbao.nlp.words.dictionary import open_segmenter
 from jianbao.training.corpus import Record
-from jianbao.training.neural.batches import Shards
+from jianbao.training.neural.batches import ATOMS_PER_BATCH, Shards
 from jianbao.training.neural.fitting import fit
 from jianbao.training.neural.lessons import Lessons
 from jianbao.training.neural.network import TrainedNetwork
@@ -36,6 +36,8 @@ Corpora = Mapping[str, Sequence[Record]]
 STUDENT_LAYERS = 4
 # Adapters on the teacher's lower layers too would cost half as much time again to train.
 FROZEN_LAYERS = 6
+# The teacher learns faster and costs more, so it reads only the last of the student's batches.
+TEACHER_SHARE = 0.4
 _HEAD_EPOCHS, _EPOCHS_BEFORE_PRUNING = 3.0, 0.5
 # The head's peak learning rate, and that of one which has learned nothing.
 RATE, _FRESH_RATE = 3e-4, 6e-4
@@ -67,17 +69,18 @@ class NetworkTrainer:
         shutil.rmtree(work)
 
     def train_whole(self, from_scratch: bool) -> None:
-        """Trains the large engine, and then the default one on the same batches and its answers."""
+        """Trains the large engine, and then the default one, which also learns from its answers."""
         work = self._work(f"whole {from_scratch}")
         shards = self.shards(work, passes=self._epochs or 1, has_openings=True)
         teacher = self.teacher(from_scratch)
         student = self.student(shards, work) if from_scratch else self.student()
-        teacher.writes = student.reads = Lessons(work / "lessons")
-        networks = {"large": teacher, "neural": student}
-        for engine, network in networks.items():
-            self._fit(network, shards, 1, work / engine, _FRESH_RATE if from_scratch else RATE)
-        for engine, network in networks.items():
-            save_network(network, self._models, engine)
+        skip = round((1 - TEACHER_SHARE) * shards.atoms / ATOMS_PER_BATCH)
+        teacher.writes = student.reads = Lessons(work / "lessons", skip)
+        rate = _FRESH_RATE if from_scratch else RATE
+        self._fit(teacher, shards, 1, work / "large", rate, skip)
+        self._fit(student, shards, 1, work / "neural", rate)
+        save_network(teacher, self._models, "large")
+        save_network(student, self._models, "neural")
         shutil.rmtree(work)
 
     def teacher(self, from_scratch: bool) -> TrainedNetwork:
@@ -139,9 +142,10 @@ class NetworkTrainer:
         epochs: float,
         checkpoint: Path,
         rate: float = RATE,
+        skip: int = 0,
     ) -> None:
         _say(f"training {checkpoint.name}")
-        fit(network, shards, epochs, rate, self._seed, checkpoint)
+        fit(network, shards, epochs, rate, self._seed, checkpoint, skip)
 
 
 def _say(step: str) -> None:
