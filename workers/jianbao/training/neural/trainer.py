@@ -37,7 +37,7 @@ STUDENT_LAYERS = 4
 # Adapters on the teacher's lower layers too would cost half as much time again to train.
 FROZEN_LAYERS = 6
 # The teacher learns faster and costs more, so it reads only the last of the student's batches.
-TEACHER_SHARE = 0.4
+TEACHER_SHARE = 0.3
 _HEAD_EPOCHS, _EPOCHS_BEFORE_PRUNING = 3.0, 0.5
 # The head's peak learning rate, and that of one which has learned nothing.
 RATE, _FRESH_RATE = 3e-4, 6e-4
