@@ -61,8 +61,8 @@ def test_a_corrected_name_is_in_the_transcript_with_what_it_was(desk, visit):
 
 
 def test_a_correction_that_is_not_saved_is_not_lost(desk, visit):
-    desk.store(story("typed", SNOW, "typed"))
-    page = visit(desk.url + "?channel=typed")
+    desk.store(story("unsaved", SNOW, "unsaved"))
+    page = visit(desk.url + "?channel=unsaved")
     correcting(page).get_by_label("Headline").fill("今晚大雪")
     page.keyboard.press("Escape")
     form = correcting(page)
@@ -76,7 +76,7 @@ def test_a_correction_that_is_not_saved_is_not_lost(desk, visit):
     assert page.questions == ["confirm", "beforeunload"]
     form.get_by_role("button", name="Save").dblclick()
     expect(page.locator(".story h3")).to_have_text("今晚大雪")
-    assert len(desk.ask("stories/typed")["corrections"]) == 1
+    assert len(desk.ask("stories/unsaved")["corrections"]) == 1
 
 
 def test_a_list_keeps_what_is_typed_and_every_version(desk, visit):
