@@ -1,4 +1,4 @@
-"""Converts SmolLM2 from the hub's format to llama.cpp's, without torch."""
+"""Converts SmolLM2 or Granite 3 from the hub's format to llama.cpp's, without torch."""
 
 import json
 import sys
@@ -10,14 +10,19 @@ import numpy as np
 import safetensors
 from huggingface_hub import snapshot_download
 
+# llama.cpp's name for the way in which each kind of model cuts text into words.
+_PRETOKENIZERS = {"llama": "smollm", "granite": "refact"}
+
 
 def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     numbers, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    tokens, special = sorted(numbers, key=numbers.get), {t["id"] for t in tokenizer["added_tokens"]}
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    numbers |= added
+    tokens, special = sorted(numbers, key=numbers.get), {*added.values()}
     kinds = (gguf.TokenType.NORMAL, gguf.TokenType.CONTROL)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRETOKENIZERS[writer.arch])
     writer.add_token_list(tokens)
     writer.add_token_types([kinds[number in special] for number in range(len(tokens))])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
@@ -32,7 +37,8 @@ def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head = config["hidden_size"] // config["num_attention_heads"]
     deserialize: Any = safetensors.deserialize  # it has no types
-    for name, tensor in deserialize((folder / "model.safetensors").read_bytes()):
+    parts = sorted(folder.glob("*.safetensors"))
+    for name, tensor in (each for part in parts for each in deserialize(part.read_bytes())):
         # numpy has no bfloat16, which is the upper half of a float32.
         bits = np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16
         weights = bits.view("<f4").reshape(tensor["shape"])
@@ -46,10 +52,10 @@ def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) 
 
 
 def convert(repository: str, path: Path) -> None:
-    files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+    files = ["config.json", "tokenizer.json", "tokenizer_config.json", "*.safetensors"]
     folder = Path(snapshot_download(repository, allow_patterns=files))
     config, draft = json.loads((folder / "config.json").read_bytes()), path.with_suffix(".part")
-    writer = gguf.GGUFWriter(draft, "llama")
+    writer = gguf.GGUFWriter(draft, config["model_type"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -58,6 +64,11 @@ def convert(repository: str, path: Path) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
+    if writer.arch == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
     _add_vocabulary(writer, folder)
     _add_weights(writer, folder, config)
     writer.write_header_to_file()
