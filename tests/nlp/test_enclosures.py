@@ -56,3 +56,11 @@ def test_atoms_from_before_an_upgrade_have_no_scores_and_are_kept():
     last_two = bytes([255, 0, 0, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 0])
     last_two += bytes([255, 0, 0, 0, 0, 0, 0, 0, 255, 0, 255, 0, 0, 0, 0])
     assert with_enclosures("推出青川好物", [], last_two) == [(4, "“"), (6, "”")]
+
+
+def test_a_short_name_is_put_in_brackets(stories):
+    [story] = stories("青川市政府今天印发城市绿化管理条例以下简称条例下月起施行", stories="given")
+    assert "（以下简称条例）" in "".join(s.text for s in story.sentences).replace(
+        "《条例》", "条例"
+    )
+    assert "简称" not in story.headline

@@ -108,6 +108,37 @@ def test_a_figure_keeps_its_signs(headline, figure):
     assert figure in headline(f"青川港公布的最新结果为{figure}。")
 
 
+def test_a_speaker_takes_the_place_of_his_pronoun(candidates):
+    found = candidates("北岛国总理马丁昨天表示，他将在下个月访问南湾国。")
+    assert "马丁：将在下个月访问南湾国" in found
+    of_two = candidates("北岛国总理马丁昨天对外长林达表示，他将在下个月访问南湾国。")
+    assert [each for each in of_two if "：将" in each] == []
+
+
+def test_a_paper_that_cites_an_unnamed_source_is_the_speaker(candidates):
+    found = candidates("新华社援引不愿透露姓名的官员的话报道称，两国军方已经起草联合行动方案。")
+    assert "新华社：两国军方已经起草联合行动方案" in found
+    assert [each for each in found if "起草" in each and "新华社" not in each] == []
+
+
+def test_a_day_goes_before_a_partner_and_stays_before_another_day(candidates):
+    assert "马丁与南湾国外长举行会谈" in candidates("北岛国总理马丁4日与南湾国外长举行会谈。")
+    assert all("4日" in each for each in candidates("青川市的学校4日与5日停课。") if "5日" in each)
+
+
+def test_no_headline_ends_inside_a_concession(candidates):
+    found = candidates("尽管青川港遭遇了台风，且码头受到了损坏，但全年吞吐量仍然增长。")
+    assert [each for each in found if "尽管" in each and "增长" not in each] == []
+
+
+def test_an_added_sentence_keeps_its_own_day(stories):
+    [story] = stories(
+        "青川港一月份累计发送旅客四十万人次。今天，青川港预计发送旅客三万人次，加开客船十二班。",
+        stories="given",
+    )
+    assert "三万" in story.summary and "今天" in story.summary
+
+
 def test_a_title_and_its_name_do_not_both_go(candidates):
     found = candidates("北岛国总理林达昨天在首都宣布辞职。")
     assert all("总理" in each or "林达" in each for each in found) and len(found) > 2

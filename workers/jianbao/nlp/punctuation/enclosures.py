@@ -22,6 +22,8 @@ _SURE = {"title": 0.45, "quote": 0.45, "bracket": 0.5}
 _GOES_ON = 0.8
 _CONVERTED = "约合(?:人民币)?0[万亿]*[美欧日港]?元(?:人民币)?"
 _GLOSS = re.compile(f"(?<=[^a0%])(?:(?P<sure>(?<=指数|总值)a|{_CONVERTED})|a+|0岁)")
+# A short name that repeats the end of the long one: 条例以下简称条例.
+_SHORT_NAME = re.compile(r"(?<=(..))(?:以下|下)简?称.{0,4}?\1")
 _GLOSS_GAIN = 3.0  # log odds
 _SIGNS = {"title": ("《", "》"), "quote": ("“", "”"), "bracket": ("（", "）")}
 _CAME_IN = {"title": "[《》]", "quote": '[“”「」"]', "bracket": "[（）()]"}
@@ -38,14 +40,19 @@ class _Enclosure(NamedTuple):
 
 
 def favour_glosses(logits: Floats, shaped: str) -> None:
-    """Raises the odds of brackets around a converted sum, an acronym, or a name's gloss."""
+    """Raises the odds of brackets around a converted sum, an acronym, a gloss or a short name."""
     own = logits[:, OUTPUTS["bracket"]]
+
+    def favour(start: int, end: int, gain: float) -> None:
+        places = [_BEGIN, *[_MIDDLE] * (end - start - 2), _END]
+        own[range(start, end), places if end - start > 1 else _SINGLE] += gain
+
     for found in _GLOSS.finditer(shaped):
-        start, end = found.span()
-        before = NAME_LABELS[logits[start - 1, OUTPUTS["names"]].argmax()]
+        before = NAME_LABELS[logits[found.start() - 1, OUTPUTS["names"]].argmax()]
         if found["sure"] or before.endswith(("end", "single")):
-            places = [_BEGIN, *[_MIDDLE] * (end - start - 2), _END]
-            own[range(start, end), places if end - start > 1 else _SINGLE] += _GLOSS_GAIN
+            favour(*found.span(), _GLOSS_GAIN)
+    for found in _SHORT_NAME.finditer(shaped):
+        favour(*found.span(), 3 * _GLOSS_GAIN)
 
 
 def enclosure_scores(logits: Floats) -> NDArray[np.uint8]:

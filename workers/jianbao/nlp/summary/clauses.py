@@ -204,6 +204,10 @@ def is_taken_back(clauses: Sequence[Clause], count: int) -> bool:
     return bool(rest) and (
         rest[-1].tokens[-1].text.endswith(("？", "?"))
         or bool(kept[-1].phrases & words.FIRST_HALVES)
+        or (
+            bool(rest[0].openings & words.CONTRASTS)
+            and any(clause.phrases & words.CONCESSIONS for clause in kept)
+        )
         or any(clause.phrases & words.QUALIFIERS for clause in rest[:2])
         or bool(rest[0].openings & words.CHANGES)
         or rest[0].words[0].said == "来"

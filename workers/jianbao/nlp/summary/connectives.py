@@ -24,7 +24,7 @@ SAYINGS = _words(
 )
 ANNOUNCEMENTS = _words("宣布 显示 表明 通报 介绍 获悉 了解到 消息 发布 公布 证实 报道 报导")
 # Verbs of a note on where the news came from.
-SOURCE_VERBS = _words("报道 报导 消息 统计 介绍 通报 获悉 了解到 了解 报道称 消息称 报道说")
+SOURCE_VERBS = _words("报道 报导 消息 统计 介绍 通报 获悉 了解到 了解 报道说")
 MEDIA_ENDINGS = ("社", "报", "台", "网", "媒体", "新闻", "媒")
 
 NEGATIONS = _words(
@@ -57,8 +57,9 @@ CHANGES = _words(
     "上调至 下调至 延长至 扩大到 扩大至"
 )
 CONDITIONS = _words("如果 假如 倘若 若 如若 一旦 只要 只有 除非 即使 即便 哪怕")
+CONCESSIONS = _words("虽然 虽 尽管")
 # A clause with one of these is only half of a statement.
-FIRST_HALVES = CONDITIONS | _words("虽然 虽 尽管 不是 并非 原本 原定 原计划 本来")
+FIRST_HALVES = CONDITIONS | CONCESSIONS | _words("不是 并非 原本 原定 原计划 本来")
 # No cut may part one of these from what it governs.
 GOVERNORS = NEGATIONS | REVERSALS | HEDGES | CONDITIONS | WISHES
 # A later clause with one of these takes back part of an earlier one.

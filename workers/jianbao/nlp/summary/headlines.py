@@ -14,6 +14,8 @@ from jianbao.text.marks import balanced
 _LATER_COST = 0.25
 # With no tagger the judge cannot tell, so the ranker must favour it this many times over.
 _LATER_AGREEMENT = 2.0
+# A lead that is too long breaks off with an ellipsis. That is better than a wrong or stray line.
+_UNFINISHED_WORTH = -0.6
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,10 @@ def best_headline(features: StoryFeatures, bigrams: BigramScores, judge: Judge) 
     fits = [*map(agreement, evidence)]
     bar = _LATER_AGREEMENT * max(fit for at, fit in enumerate(fits) if not is_later[at])
 
-    def rank(at: int) -> tuple[bool, int, float]:
+    def rank(at: int) -> tuple[int, float]:
         by_ranker = is_later[at] * (1 if fits[at] > bar else -1) * (not features.opening_scores)
-        worth = verdicts[at].worth - _LATER_COST * is_later[at]
-        return len(candidates[at].text) <= LONGEST, by_ranker, worth
+        worth = verdicts[at].worth if len(candidates[at].text) <= LONGEST else _UNFINISHED_WORTH
+        return by_ranker, worth - _LATER_COST * is_later[at]
 
     chosen = max(range(len(candidates)), key=rank)
     best, verdict = candidates[chosen], verdicts[chosen]

@@ -20,6 +20,7 @@ _CLOCKS = frozenset(("当地", "北京", "美东", "时间", "本", "于", "在"
 _AFTER_A_LIMIT = frozenset(
     ("起", "以来", "至", "到", "的", "开始", "止", "为", "是", "和", "与", "连续")
 )
+_PARTNERS = ("和", "与")
 _SPANS = frozenset(("时节", "时分", "期间", "前夕", "假期", "两"))
 PERIOD = re.compile("(?:年|月)(?!.*[日号])|季|期间|过去|未来")
 _LATIN = re.compile("[A-Z][a-z][A-Za-z .]*")
@@ -56,6 +57,11 @@ def _times(clause: Sequence[Token]) -> Iterator[Omission]:
         while start and clause[start - 1].said in _CLOCKS:
             start -= 1
         before, after = clause[max(start - 1, 0) : start], clause[end : end + 1]
+        # 与 joins two times in 三日与四日, and brings in a partner in 三日与某人会谈.
+        has_partner = any(w.said in _PARTNERS for w in after) and any(
+            w.tag in NOUNS for w in clause[end + 1 : end + 2]
+        )
+        after = () if has_partner and before else after
         is_limit = any(w.said in _AFTER_A_LIMIT or w.tag in ("f", "u") for w in after) or any(
             w.said in _AFTER_A_LIMIT or (w.tag in ("p", "v") and w.said not in words.REPORTS)
             for w in before
@@ -69,7 +75,7 @@ def _times(clause: Sequence[Token]) -> Iterator[Omission]:
         if (
             not is_limit
             and (opens or all(w.tag in _VERBAL_TAGS for w in after))
-            and (after or not before)
+            and (after or has_partner or not before)
         ):
             is_planned = any(map(governs, before))
             yield Omission(

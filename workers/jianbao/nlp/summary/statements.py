@@ -1,6 +1,7 @@
 """The runs of a sentence's clauses that state something by themselves, as the sentence does."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from jianbao.nlp.summary import connectives as words
@@ -15,6 +16,7 @@ _MOST_CLAUSES = 3
 _BRINGING_IN = ("指出", "强调", "表示", "称", "说")
 # The last character of a body that can act: 商务部, 白宫, 我国.
 _BODIES = tuple("部委局院会府社行司团队军厅省市区县国方宫校织盟")
+_CITING = ("援引", "引述")
 _EXPLAINING = ("原因", "目的", "理由")
 _LINKS = frozenset(
     ("而", "但", "但是", "不过", "然而", "同时", "此外", "另外", "其中", "并", "并且")
@@ -60,14 +62,24 @@ class SentenceStatements:
         return Part(clause, 0, len(self._pieces[clause]))
 
     def _starts(self, clause: int) -> Iterator[int]:
-        """A clause is entered at its start, past a link, or past a source that has no comma."""
+        """A clause is entered at its start, or past a link, its speaker's pronoun or a source."""
         own = self._pieces[clause]
+        if self._opens_on_speaker(clause):
+            yield 1
         if not (self._clauses[clause].is_lead_in or self._clauses[clause].is_source_note):
             yield int(own[0].said in _LINKS and len(own) > 2)
         for at, word in enumerate(own[:-3]):
             is_source = word.said in ("获悉", "显示") and not any(map(governs, own[:at]))
             if is_source and own[at + 1].tag in NOUNS | {"t"}:
                 yield at + 1
+
+    def _opens_on_speaker(self, clause: int) -> bool:
+        """Whether its first word is 他 or 她, straight after the one person who speaks."""
+        own, before = self._pieces[clause], self._clauses[clause - 1]
+        if not (clause and len(own) > 2 and own[0].said in ("他", "她") and before.reports):
+            return False
+        people = [at for at, word in enumerate(before.words) if _is_person(word)]
+        return own[1].tag in ("v", "d") and len(people) == 1 and people[0] in before.subject
 
     def _ends(self, clause: int) -> Iterator[int]:
         """A clause is left at its end, before 并 or 此前, or before a verb of saying."""
@@ -114,7 +126,9 @@ class SentenceStatements:
         """The subject of the nearest clause up to this one that has one, if nothing governs."""
         for at in range(clause, -1, -1):
             own, pieces = self._clauses[at], self._pieces[at]
-            if any(map(governs, pieces)) or own.phrases & words.CONTRASTS:
+            # In 某报援引不愿具名的官员称, 不 governs only the official.
+            uncited = takewhile(lambda word: word.said not in _CITING, pieces)
+            if any(map(governs, uncited)) or own.phrases & words.CONTRASTS:
                 return None
             if at < clause and own.phrases & words.REPORTS:
                 return None
@@ -149,19 +163,25 @@ class SentenceStatements:
                 if head.tag in NAMES or head.said in words.TITLES or head.said.endswith(_BODIES):
                     yield "lent", (lender,)
             return
+        is_speaker = self._opens_on_speaker(first)
         if not said:
             # 可能 or 否认 reaches across a comma that should not be there.
             if not (last and last[1].endings & (words.GOVERNORS | words.OPEN_ENDINGS - {"时"})):
                 yield "plain", ()
             return
         verbs = [self._clauses[at].words[-1].said for at in said]
-        if has_subject and all(verb in words.ANNOUNCEMENTS for verb in verbs):
+        if has_subject and words.ANNOUNCEMENTS.issuperset(verbs) and not is_speaker:
             yield "plain", ()
         saying = self._clauses[said[-1]]
         # In 还有居民坦言, the speaker is not the subject of the clause before.
         is_clear = saying.subject or all(word.tag not in NOUNS for word in saying.words)
         if is_clear and words.SAYINGS.issuperset(verbs) and (speaker := self._lender(said[-1])):
             yield "quoted", (speaker,)
+
+
+def _is_person(word: Token) -> bool:
+    """A Latin spelling only glosses the name before it."""
+    return word.tag == "nr" and not word.said.isascii()
 
 
 def _is_frame(clause: Clause) -> bool:

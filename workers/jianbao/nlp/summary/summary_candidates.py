@@ -6,6 +6,7 @@ from math import log, pow
 
 import numpy as np
 
+from jianbao.nlp.summary.clauses import TIME_TAGS
 from jianbao.nlp.summary.extracts import Extract, has_twins
 from jianbao.nlp.summary.features import StoryFeatures
 from jianbao.nlp.summary.headlines import Headline
@@ -82,6 +83,12 @@ class SummaryCandidates:
         elif earlier:
             yield (earlier[0],)
 
+    def _loses_date(self, extract: Extract) -> bool:
+        """Whether it leaves out its sentence's date, and so would seem to have the lead's."""
+        clauses = self._features.clauses[extract.sentence]
+        skipped = clauses[: clauses.index(extract.clauses[0])]
+        return any(word.tag in TIME_TAGS for clause in skipped for word in clause.words)
+
     def _additions(self, lead: Candidate) -> list[Extract]:
         room, last = LONGEST - sum(len(e.said) for e in lead), lead[-1]
 
@@ -101,6 +108,7 @@ class SummaryCandidates:
             and extract.ends_well
             and (self.span(extract).start < _WITHIN or self.holds((extract,), self.figure))
             and (not extract.points_back or (follows(extract) and not extract.starts_late))
+            and not self._loses_date(extract)
             and not repeats(extract, lead)
         ]
         possible.sort(key=promise, reverse=True)
