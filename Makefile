@@ -13,8 +13,9 @@ install: $(INSTALLED)
 demo: install
 	$(BIN)/jianbao run examples/newscast.jsonl
 
+# In two processes, since many tests only wait for a server.
 test: install services
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install $(PAGE_TOOLS)
 	$(BIN)/ruff check .

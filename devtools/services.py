@@ -11,6 +11,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -31,7 +32,8 @@ HOST = "127.0.0.1"
 LLAMA_KEY = "key-of-the-test-server"
 _START_SECONDS = 120
 _STOP_SECONDS = 15
-_given_ports: set[int] = set()
+# Each process starts far from the others.
+_PORTS = count(os.getpid() * 4_999)
 
 
 class MissingProgram(ServiceError):
@@ -39,11 +41,10 @@ class MissingProgram(ServiceError):
 
 
 def free_port() -> int:
+    """A port below those that the system hands out, so it stays free while its server is down."""
     while True:
-        with socket.create_server((HOST, 0)) as server:
-            port: int = server.getsockname()[1]
-        if port not in _given_ports:
-            _given_ports.add(port)
+        port = 10_000 + next(_PORTS) % 22_000
+        with suppress(OSError), socket.create_server((HOST, port)):
             return port
 
 
