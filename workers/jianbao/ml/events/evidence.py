@@ -32,14 +32,14 @@ class Evidence(NamedTuple):
     rare_pairs: float
     same_day: float
     rerun: float
-    other_people: float
-    one_more_person: float
-    other_places: float
-    other_figures: float
-    only_names: float
-    happened_since: float
-    days_apart: float
-    one_channel: float
+    other_people: float = 0
+    one_more_person: float = 0
+    other_places: float = 0
+    other_figures: float = 0
+    only_names: float = 0
+    happened_since: float = 0
+    days_apart: float = 0
+    one_channel: float = 0
 
 
 # Training keeps a weight to its sign: these fields can only part, and the others only join.
@@ -80,21 +80,28 @@ def days_apart(one: Profile, other: Profile) -> float:
     return 0 if one.aired is None or other.aired is None else abs(one.aired - other.aired) / DAY
 
 
-def evidence_of(one: Profile, other: Profile) -> Evidence:
+def likeness_of(one: Profile, other: Profile) -> Evidence:
+    """Only what speaks for one event, which takes far less time to find."""
     _, shared, _ = np.intersect1d(one.pairs.keys, other.pairs.keys, True, return_indices=True)
-    lead, characters = one.pairs.cosine(other.pairs), one.characters.cosine(other.characters)
+    overlap = len(shared) / (max(len(one.rarity), len(other.rarity)) + _SET_PHRASE)
+    return Evidence(
+        same_characters=one.characters.cosine(other.characters),
+        same_lead=one.pairs.cosine(other.pairs),
+        rare_pairs=log1p(int((one.rarity[shared] > _RARE).sum())),
+        same_day=float(bool(one.days) and one.days[:1] == other.days[:1]),
+        rerun=min(max((overlap - _REWORDED) / (_REREAD - _REWORDED), 0), 1),
+    )
+
+
+def evidence_of(one: Profile, other: Profile) -> Evidence:
+    likeness = likeness_of(one, other)
+    lead, characters = likeness.same_lead, likeness.same_characters
     people, places, bodies = (_unshared(one, other, kind) for kind in ("PER", "LOC", "ORG"))
     slots = one.figures.keys() & other.figures.keys()
     figures = sum(one.figures[slot].isdisjoint(other.figures[slot]) for slot in slots)
-    overlap = len(shared) / (max(len(one.rarity), len(other.rarity)) + _SET_PHRASE)
-    rerun = min(max((overlap - _REWORDED) / (_REREAD - _REWORDED), 0), 1)
-    rerun *= (1 - max(people[0], places[0], bodies[0])) / (1 + figures) ** 2
+    rerun = likeness.rerun * (1 - max(people[0], places[0], bodies[0])) / (1 + figures) ** 2
     is_since = _happened_since(one, other) or _happened_since(other, one)
-    return Evidence(
-        same_characters=characters,
-        same_lead=lead,
-        rare_pairs=log1p(int((one.rarity[shared] > _RARE).sum())),
-        same_day=float(bool(one.days) and one.days[:1] == other.days[:1]),
+    return likeness._replace(
         rerun=rerun,
         other_people=lead * people[0],
         one_more_person=lead * people[1],

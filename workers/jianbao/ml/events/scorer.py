@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from jianbao.ml.arrays import sigmoid
-from jianbao.ml.events.evidence import Evidence, days_apart, evidence_of
+from jianbao.ml.events.evidence import Evidence, days_apart, evidence_of, likeness_of
 from jianbao.ml.events.profile import Profile
 from jianbao.ml.events.report import Report
 from jianbao.ml.events.terms import TermTable
@@ -34,7 +34,14 @@ class EventScorer:
         evidence = evidence_of(ours, theirs)
         if days_apart(ours, theirs) > MOST_DAYS_APART:
             return 0, evidence
-        return float(sigmoid(self._weights @ evidence + self._bias)), evidence
+        return self._chance(evidence), evidence
+
+    def _chance(self, evidence: Evidence) -> float:
+        return float(sigmoid(self._weights @ evidence + self._bias))
+
+    def may_join(self, one: Report, other: Report) -> bool:
+        """A quick test that every pair passes whose `score` reaches SAME_EVENT."""
+        return self._chance(likeness_of(self.profile(one), self.profile(other))) >= SAME_EVENT
 
     def score(self, one: Report, other: Report) -> float:
         """The probability that two stories are about one event."""

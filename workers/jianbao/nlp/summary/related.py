@@ -61,6 +61,7 @@ def related_stories(
     report: Report, earlier: Sequence[Entry], scorer: EventScorer
 ) -> list[RelatedStory]:
     """Those on the same event, the surest first."""
-    scored = (RelatedStory(entry, scorer.score(report, entry.report)) for entry in earlier)
+    alike = (entry for entry in earlier if scorer.may_join(report, entry.report))
+    scored = (RelatedStory(entry, scorer.score(report, entry.report)) for entry in alike)
     related = (story for story in scored if story.score >= SAME_EVENT)
     return sorted(related, key=lambda story: -story.score)[:MOST_RELATED]

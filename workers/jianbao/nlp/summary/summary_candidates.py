@@ -1,7 +1,7 @@
 """A story's candidate summaries: its lead, alone or with one more fact."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log, pow
 
 import numpy as np
@@ -38,9 +38,7 @@ class SummaryCandidates:
         headline: Headline,
     ) -> None:
         self._features, self._headline = features, headline
-        self._extracts = [
-            e for own in extracts for e in own if not (e.is_lead_in or e.is_repetitive)
-        ]
+        self._extracts = [e for own in extracts for e in own if not e.is_lead_in]
         self._starts: list[int] = bigrams.pairs.sentence_starts.tolist()
         self._in_headline = set(pairwise(fold(spoken(headline.text))))
         self.figure = key_figure(features.clauses)
@@ -67,7 +65,9 @@ class SummaryCandidates:
 
     def _leads(self) -> Iterator[Candidate]:
         """What the headline was drawn from, with the sentence before if it needs that."""
-        own = [e for e in self._extracts if self.holds((e,), self._headline.said)]
+        said = self._headline.said
+        own = [e for e in self._extracts if said[0] in (span := self.span(e)) and said[-1] in span]
+        own = [e for e in own if not e.is_repetitive]
         own.sort(key=lambda e: (len(e.said) > LONGEST, e.starts_late, not e.ends_sentence))
         surest = sorted(own, key=lambda e: -self.reliability(e) * len(e.said) ** 0.5)
         for lead in [*dict.fromkeys([*own[:1], *surest])][:_LEADS]:
@@ -75,11 +75,12 @@ class SummaryCandidates:
                 yield (lead,)
         number = own[0].sentence if own else len(self._starts)
         earlier = [e for e in self._extracts if e.sentence < number and e.is_whole]
+        earlier = [e for e in earlier if not e.is_repetitive]
         for before in dict.fromkeys(earlier[:1] + earlier[-1:]):
             if own and not repeats(own[0], [before]):
                 yield before, own[0]
         if not own:
-            yield from ((extract,) for extract in self._extracts[:1])
+            yield from islice(((e,) for e in self._extracts if not e.is_repetitive), 1)
         elif earlier:
             yield (earlier[0],)
 
@@ -109,7 +110,7 @@ class SummaryCandidates:
             and (self.span(extract).start < _WITHIN or self.holds((extract,), self.figure))
             and (not extract.points_back or (follows(extract) and not extract.starts_late))
             and not self._loses_date(extract)
-            and not repeats(extract, lead)
+            and not (extract.is_repetitive or repeats(extract, lead))
         ]
         possible.sort(key=promise, reverse=True)
         wanted = [e for e in possible if self.holds((e,), self.figure)][:1]
