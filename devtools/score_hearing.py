@@ -86,6 +86,8 @@ def score_interlude(clips: list[Clip], model: str, scratch: Path, seed: int) -> 
     with _opened(model, _NAMES) as audio:
         segments = _heard(audio, path)
     alerts, said = _watcher(_NAMES, scratch)(segments), "".join(s.text for s in segments)
+    for segment in (each for each in segments if each.text):
+        print(f"{segment.start or 0:6.1f} {segment.text}")
     unheard = sum(bool(segment.unheard) for segment in segments)
     print(f"{len(alerts)} alerts, {len(said)} characters and {unheard} unheard stretches")
 

@@ -168,6 +168,46 @@ def test_a_password_goes_only_to_the_host_that_was_given(station, folder):
         assert (headers["Cookie"], headers.get_all("User-Agent")) == (cookie, ["A Player/1"])
 
 
+def test_a_lists_cookie_goes_to_its_entry_and_the_users_stays_with_the_list(
+    station, folder, listen, tmp_path
+):
+    with Station(folder) as other:
+        elsewhere = other.url.replace(services.HOST, "localhost")
+        text = f"{elsewhere}/news.mp3|Cookie=entry\n{elsewhere}/news.m4a\n/live.mp3\n"
+        station.answers["/tv.m3u"] = lambda _: Answer(text.encode())
+        (path := tmp_path / "channels.toml").write_text(
+            f'[one]\nstream = "{station.url}/tv.m3u"\nheaders = ["Cookie: user"]\n'
+        )
+        with listen(channels=path, header=["Authorization: flag"]):
+            until(lambda: station.count("/live.mp3"))
+    requests = (*station.requests, *other.requests)
+    assert {(path, h["Cookie"], h["Authorization"]) for path, h in requests} == {
+        ("/tv.m3u", "user", "flag"),
+        ("/live.mp3", "user", "flag"),
+        ("/news.mp3", "entry", None),
+        ("/news.m4a", None, None),
+    }
+
+
+def test_dash_is_refused_at_once(station, short, folder, heard):
+    subprocess.run(broadcast.ffmpeg("-i", short[0], "news.mpd"), check=True, cwd=folder)
+    texts, errors = heard(f"{station.url}/news.mpd")
+    assert not texts and "DASH cannot be played" in errors and len(station.requests) == 1
+
+
+def test_a_web_page_is_named_as_one_and_tried_again(station, heard, caplog):
+    page = Answer("<!-- 青川电台 -->\n<!DOCTYPE html>\n<title>收听直播</title>".encode())
+    station.answers["/news.mp3"] = in_turn(*[lambda _: page] * 2, station.file)
+    assert heard(f"{station.url}/news.mp3") == ([SAID], "") and "it is a web page" in caplog.text
+
+
+def test_a_saved_hls_playlist_plays_only_files(station, folder, heard, tmp_path):
+    assert heard(folder / "plain.m3u8") == ([SAID], "")
+    text = (folder / "plain.m3u8").read_text().replace("\nplain", f"\n{station.url}/plain")
+    (tmp_path / "saved.m3u8").write_text(text)
+    assert "give the address" in heard(tmp_path / "saved.m3u8")[1] and not station.requests
+
+
 def test_a_digest_login_is_answered(station):
     asks = Answer(b"", 401, {"WWW-Authenticate": 'Digest realm="tuner", nonce="1"'})
     station.answers["/news.mp3"] = lambda r: (

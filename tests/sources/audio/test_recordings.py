@@ -174,6 +174,21 @@ def test_429_is_waited_out_and_loses_nothing(recognizer, spoken):
     assert again.received - throttled.received >= 1
 
 
+def test_an_answer_that_breaks_off_is_asked_for_again(recognizer, short):
+    recognizer.replies += [Reply('{"text": "青云', headers={"Content-Length": "1000"})]
+    [segment] = segments_of(short[0], recognizer=recognizer.base)
+    assert segment.text == "青云大桥今天通车。" and len(recognizer.requests) == 2
+
+
+@pytest.mark.parametrize(("status", "cause"), [(200, "sends over 1 MB"), (404, "HTTP 404")])
+def test_an_answer_of_any_size_is_read_only_so_far(recognizer, short, status, cause):
+    # Read to its end, this would be a connection that broke, and be tried again.
+    recognizer.answer = lambda _: Reply(" " * 2**21, status, {"Content-Length": str(2**40)})
+    with pytest.raises(ServiceError, match=cause):
+        segments_of(short[0], recognizer=recognizer.base)
+    assert len(recognizer.requests) == 1
+
+
 def test_a_refused_model_stops_the_run_with_its_cause(recognizer, short):
     recognizer.answer = lambda request: Reply({"detail": "Model 'whisper-1' not found"}, 400)
     with pytest.raises(ServiceError, match=r"not found.*--recognizer-model"):

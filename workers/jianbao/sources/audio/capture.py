@@ -18,6 +18,7 @@ from jianbao.sources.audio import RATE
 from jianbao.sources.audio.backlog import Backlog, Waiting
 from jianbao.sources.audio.cutting import Cutter, Utterance
 from jianbao.sources.audio.decoding import Overlap, Track
+from jianbao.sources.audio.fetching import headers_for
 from jianbao.sources.audio.mixing import Samples
 from jianbao.sources.audio.opening import Opened, open_address
 from jianbao.sources.audio.playlists import Address, Stream, chosen
@@ -166,7 +167,8 @@ class Capture:
             raise InputError(f"{name}: its lists name each other, and no stream")
         for stream in chosen(streams, self._channel if listening.is_named else None, name):
             addresses = tuple(
-                Address(url, (*address.headers, *headers)) for url, headers in stream.addresses
+                Address(url, (*headers_for(url, address.headers, address.url), *headers))
+                for url, headers in stream.addresses
             )
             if listening.is_named or len(streams) == 1:
                 yield from self._play(addresses, depth + 1)

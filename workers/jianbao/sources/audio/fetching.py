@@ -4,7 +4,7 @@ import io
 import os
 import re
 import ssl
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import IO, Any
@@ -43,14 +43,26 @@ def _is_made_up(length: int, has_ranges: bool) -> bool:
     return length > 2**40 or (length >= 10**7 and (is_all_nines or (is_round and not has_ranges)))
 
 
+def headers_for(url: str, headers: Headers, home: str) -> Headers:
+    """Of the headers that were given for `home`, those that another address may have.
+
+    As in curl, Authorization and Cookie go to no other host, nor from HTTPS to HTTP.
+    """
+    with suppress(httpx.InvalidURL, ValueError):
+        there, here = httpx.URL(url), httpx.URL(home)
+        if there.host == here.host and there.scheme in (here.scheme, "https"):
+            return headers
+    return tuple(header for header in headers if header[0] not in _SECRET_HEADERS)
+
+
 class Fetcher:
     """The requests for one address. `failure` is the cause of the last that failed.
 
-    As in curl, a given Authorization or Cookie goes to no host but `home`'s.
+    `given` has headers, each set with the address that it was given for. Later ones win.
     """
 
-    def __init__(self, headers: Headers, home: str, seconds: float) -> None:
-        self._headers, self._home = {"user-agent": "jianbao", **dict(headers)}, home
+    def __init__(self, given: Sequence[tuple[str, Headers]], seconds: float) -> None:
+        self._given = given
         self._client = httpx.Client(
             verify=_trust(authorities()), timeout=seconds, mounts=_UNPROXIED
         )
@@ -79,12 +91,12 @@ class Fetcher:
         return response
 
     def _followed(self, url: httpx.URL, more: dict[str, str]) -> httpx.Response:
-        home = httpx.URL(self._home)
         for _ in range(_REDIRECTS):
-            is_home = url.host == home.host and url.scheme in (home.scheme, "https")
-            given = self._headers | more | {"accept-encoding": "identity"}
-            sent = [name for name in given if is_home or name not in _SECRET_HEADERS]
-            headers = {name.title().encode(): given[name].encode() for name in sent}
+            sent = {"user-agent": "jianbao"}
+            for home, given in self._given:
+                sent.update(headers_for(str(url), given, home))
+            sent |= more | {"accept-encoding": "identity"}
+            headers = {name.title().encode(): value.encode() for name, value in sent.items()}
             request = self._client.build_request("GET", url, headers=headers)
             try:
                 response = self._client.send(request, stream=True)

@@ -15,6 +15,7 @@ LONGEST_LIST, MOST_CHANNELS = 16 * 2**20, 200
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#EXT|\[playlist\]|[a-z]{3,5}://)", re.I)
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _HLS = re.compile("^#EXT-X-(?:TARGETDURATION|STREAM-INF|MEDIA-SEQUENCE)", re.M)
+_REMOTE_PART = re.compile(r"^[ \t]*https?://", re.M | re.I)
 _TITLE = re.compile(r'#EXTINF:(?:[^",]|"[^"]*")*+,\s*(?:\(#\d[^)]*\))?(.*)')
 # As a line of VLC's, or as an attribute of #EXTINF.
 _VLC_OPTION = re.compile(r'(?:^#EXTVLCOPT:|\s)http-([a-z-]+)=(?:"([^"]*)"|(.*))')
@@ -67,7 +68,13 @@ def read_list(path: Path) -> list[Stream] | None:
             text = text_of(head + file.read(LONGEST_LIST), str(path))
     except OSError:
         return None
-    return None if is_hls(text) else parse_list(text, str(path), str(path))
+    if not is_hls(text):
+        return parse_list(text, str(path), str(path))
+    if _REMOTE_PART.search(text):
+        raise InputError(
+            f"{path}: its sound is on the network; give the address that this playlist came from"
+        )
+    return None
 
 
 def parse_list(text: str, place: str, name: str) -> list[Stream]:

@@ -21,7 +21,8 @@ from jianbao.sources.audio.whisper_times import repaired
 
 _log = logging.getLogger(__name__)
 
-_SECONDS = 300
+# Half a minute of timed words is some tens of kilobytes.
+_SECONDS, _MOST_BYTES = 300, 2**20
 # The richest reply first. A model that refuses one is asked for the next, from then on.
 _FORMS: list[dict[str, str | list[str]]] = [
     {"response_format": "verbose_json", "timestamp_granularities[]": ["word", "segment"]},
@@ -118,11 +119,21 @@ class Server:
         while True:
             time.sleep(max(self._resumes - time.monotonic(), 0))
             form = self._form
+            data = fields | _FORMS[form]
             try:
-                response = self._client.post(self._url, data=fields | _FORMS[form], files=files)
+                response, is_whole = http.post_bounded(
+                    self._client, self._url, _MOST_BYTES, _SECONDS, data=data, files=files
+                )
             except httpx.HTTPError as error:
                 cause = http.cause_of(error, *self._secrets)
                 raise Outage(f"{self._name} does not answer ({cause})") from None
+            if response.is_success and len(response.content) == _MOST_BYTES:
+                raise ServiceError(
+                    f"{self._name} sends over {_MOST_BYTES >> 20} MB for one utterance; "
+                    "check that the URL is a recognizer's"
+                )
+            if response.is_success and not is_whole:
+                raise Outage(f"{self._name} does not finish its answer")
             is_refused = response.status_code in (400, 422, 501) and form + 1 < len(_FORMS)
             if is_refused and any(word in response.text for word in _REFUSALS):
                 self._form = form + 1
