@@ -67,4 +67,8 @@ def test_a_search_becomes_a_topic_and_its_brief_is_arranged_and_sent(tmp_path, v
         form.locator("textarea").fill("""["茶"]\nsearch = 茶叶""")
         form.get_by_role("button", name="Save").click()
         expect(form.locator(".result")).to_contain_text("Line 2")
+        form.locator("textarea").fill("""["茶"]\nsearch = '茶叶'\nchannels = ["city", "cty"]""")
+        form.get_by_role("button", name="Save").click()
+        expect(form.locator(".result")).to_contain_text("Saved")
+        expect(form.get_by_role("status")).to_contain_text("check their spelling: cty")
         assert desk.get("/api/digest?pick=x:1")[0] == desk.get("/api/stories?topic=x")[0] == 400

@@ -1,4 +1,4 @@
-"""The button that saves a story's package, in a real Chromium."""
+"""What the page makes of --media, in a real Chromium: a package, and a sentence's sound."""
 
 import zipfile
 
@@ -26,6 +26,11 @@ def test_the_button_saves_a_package_or_says_why_not(tmp_path, visit):
             files = ["clip.mp4", "cover.jpg", "story.srt", "story.txt"]
             assert package.namelist() == [f"{name}/{file}" for file in files]
             assert seen(package.extract(f"{name}/clip.mp4", tmp_path))[0] == 10
+        page.locator(".story summary").click()
+        with page.expect_response("**/api/audio*") as response:
+            page.locator("[name=edit-0]").click()
+        assert response.value.ok
+        expect(page.locator("li.spoken")).to_have_count(1)
         video.write_text("no video")
         page.get_by_role("button", name="Package").click()
         expect(page.locator("#playing")).to_contain_text("no clip can be cut")

@@ -11,12 +11,12 @@ import pytest
 from msgspec.structs import replace
 
 from jianbao.base.errors import InputError
-from jianbao.base.messages import EditedList, EditedTopics
+from jianbao.base.messages import Display, EditedList, EditedTopics
 from jianbao.base.options import Options
 from jianbao.base.times import span_of
 from jianbao.config.files import ConfigFiles
 from jianbao.config.topics import Topic
-from jianbao.runtime.briefs import current_lists, watching
+from jianbao.runtime.briefs import current_lists, topic_doubts, watching
 from jianbao.sinks.archive.digest import Plan
 from jianbao.sinks.archive.digest_formats import DIGEST_FORMATS, linked_outline
 from jianbao.sinks.archive.search import Filter
@@ -83,6 +83,61 @@ def test_a_story_about_a_topic_comes_before_one_that_touches_it(desk):
     ]  # fmt: skip
 
 
+def told(id, text, day, **fields):
+    """A story whose summary is all of it, and whose headline is its first sentence."""
+    display = Display(text.partition("。")[0], text)
+    return story(id, text, time=f"2026-03-0{day}T19:00:00+08:00", display=display, **fields)
+
+
+def test_the_best_of_equals_are_told_in_air_order_and_talk_comes_last(archive):
+    archive.store(
+        [
+            told("talk", "港口啊港口，你说这个港口好不好玩。", 2, review=["talk"]),
+            told("weak", "港口附近的小学开设了书法课，家长们都很欢迎这项安排。", 2),
+            told("early", "港口因大雾关闭，港口船只停航。", 3),
+            told("late", "港口工人加薪，港口招工，港口扩建。", 4),
+        ]
+    )
+    topics = [Topic("港", "港口")]
+    assert listed(brief(archive, topics=topics, items=2)) == {"港": ["early", "late"]}
+    assert listed(brief(archive, topics=topics)) == {"港": ["weak", "early", "late", "talk"]}
+
+
+def test_an_item_of_a_brief_is_dated_says_nothing_twice_and_is_marked_in_its_note(archive):
+    archive.store([told("a", "港口关闭。海事局今天说，大雾未散。", 3, review=["headline"])])
+    topics = [Topic("港", "港口")]
+    digest = brief(archive, topics=topics, page="")
+    text = DIGEST_FORMATS["text"](digest).decode()
+    assert text.splitlines()[-3:] == [
+        "1、港口关闭", "【3月3日】海事局今天说，大雾未散。", "city 3月3日 19:00｜需复核：标题",
+    ]  # fmt: skip
+    outline = [line for line, _ in linked_outline(digest)]
+    assert outline[-2:] == ["【港】1条新闻", "1、港口关闭（需复核：标题）"] and "较上期" not in text
+    one_day = DIGEST_FORMATS["text"](brief(archive, "2026-03-03", "2026-03-03", topics=[]))
+    assert "\n需复核：标题\n海事局今天说" in one_day.decode()
+
+
+def test_a_topics_unknown_channel_is_named_and_not_refused(desk):
+    topics = [Topic("云岭", "云岭县", ("conty", "city")), BRIDGES]
+    assert topic_doubts(desk, topics) == [
+        "topic 云岭: the archive has no story on channel 'conty'; did you mean 'county'?"
+    ]
+    assert listed(brief(desk, topics=topics))["云岭"] == ["tea"]
+
+
+def test_the_commands_name_a_topics_unknown_channel(jianbao, tmp_path):
+    (topics := tmp_path / "t.toml").write_text(
+        Topic("茶", "茶叶", ("city", "cty")).as_toml(), "utf-8"
+    )
+    (heard := tmp_path / "a.jsonl").write_text(json.dumps({"channel": "city", "text": TEA}))
+    flags = ["--archive", tmp_path / "a.db", "--topics", topics]
+    for command in (["run", heard, "--engine", "classic"], ["digest", "--page-url", ""]):
+        done = jianbao(*command, *flags)
+        assert done.returncode == 0 and done.stderr.count("no story on channel") == 1
+        assert "'cty'; did you mean 'city'?" in done.stderr
+        assert "茶叶" in done.stdout and "http" not in done.stdout
+
+
 def test_an_event_is_listed_once_and_an_editor_can_pick_and_order(desk):
     snow, tea, other = (desk.entry(id).event for id in ("snow", "tea", "bridge"))
     digest = brief(desk, topics=[Topic("茶", "茶叶"), COUNTY])
@@ -132,7 +187,7 @@ def test_the_word_file_has_its_facts_links_and_a_chart(desk):
     document = docx.Document(file)
     text = "\n".join(each.text for each in document.paragraphs)
     assert document.core_properties.title == document.paragraphs[0].text == "早报"
-    for fact in ("2026年3月2日 至 2026年3月4日（Asia/Shanghai）", "搜索：大桥", "自动摘录"):
+    for fact in ("2026年3月2日 至 2026年3月4日（北京时间）", "搜索：大桥", "自动摘录"):
         assert fact in text
     assert text.count("标题经编辑校对") == 1
     assert f"{PAGE}?story=tea" in [link.url for p in document.paragraphs for link in p.hyperlinks]

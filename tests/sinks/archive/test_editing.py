@@ -52,6 +52,21 @@ def test_a_correction_keeps_the_original_and_survives_a_replay(archive, found):
     assert found("跨江通道") == [] and found(review="headline") == ["a"]
 
 
+def test_an_editors_summary_answers_the_doubts_about_the_summary(archive, found):
+    archive.store([story("a", BRIDGE, review=["summary", "marks", "unheard"])])
+    assert archive.correct("a", [("summary", "", "大桥通车。")]).shown().review == ["unheard"]
+    assert found(review="marks") == []
+
+
+def test_a_name_that_is_typed_into_a_sentence_is_found_as_a_name(archive, found):
+    archive.store([with_names("a", "代表团今天参观了青川的美术馆。", "青川")])
+    archive.correct("a", [("sentence", "0", "代表团今天和安娜·贝尔参观了青川的美术馆。")])
+    assert found(names=["安娜·贝尔"]) == found(names=["贝尔", "青川"]) == ["a"]
+    assert found(names=["美术"]) == []
+    archive.correct("a", [("sentence", "0", "")])
+    assert found(names=["安娜·贝尔"]) == []
+
+
 def test_a_bad_correction_changes_nothing(desk):
     for edit, cause in [
         (("name", "无此人", "某人"), "no name"),

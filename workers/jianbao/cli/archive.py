@@ -2,17 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from jianbao.base.errors import InputError
-from jianbao.base.escapes import one_line
 from jianbao.base.times import span_of, zone_named
 from jianbao.cli.flags import NumbersFlag, ZoneFlag
 from jianbao.cli.reading import EncodingFlag
@@ -22,6 +20,7 @@ from jianbao.text.review import REASONS, Language
 
 if TYPE_CHECKING:
     from jianbao.config import UserConfig
+    from jianbao.config.topics import Topic
     from jianbao.sinks.archive.archive import Archive
 
 _TIMES = "2026-01-31, 2026-01-31T19:00, or 24h or 7d ago"
@@ -121,14 +120,15 @@ def desk_lists(
     return replace(lists, topics=given) if topics else lists
 
 
-def check_channels(store: "Archive", channels: list[str] | None) -> None:
+def check_channels(
+    store: "Archive", channels: list[str] | None, topics: Iterable["Topic | None"]
+) -> None:
     """A misspelled channel would only make the result shorter, so it is said."""
-    known = [name for name, _ in store.channels()] if channels else []
-    for channel in channels or ():
-        if one_line(channel) not in known:
-            near = get_close_matches(channel, known, 1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
-            print_problem(f"the archive has no story on channel {channel!r}{hint}")
+    from jianbao.runtime.briefs import topic_doubts, unknown_channels
+
+    notes = unknown_channels(store, channels or ()).values()
+    for note in (*notes, *topic_doubts(store, filter(None, topics))):
+        print_problem(note)
 
 
 def search(
@@ -178,7 +178,7 @@ def search(
             wanted, topic=desk_lists(store, None, topics, encoding).topics.named(topic)
         )
     results = store.search(wanted, most)
-    check_channels(store, channel)
+    check_channels(store, channel, [wanted.topic])
     with _opened(file, archive) as opened:
         export = Export(wanted, zone, numbers != "spoken", language, is_headed=bool(file))
         EXPORTS[form](results, export, opened)
@@ -215,7 +215,10 @@ def digest(
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most events.")] = 500,
     title: Annotated[str, typer.Option(help="The brief's title.")] = "",
     page_url: Annotated[
-        str, typer.Option(help="The page's address, for links.", envvar="JIANBAO_PAGE_URL")
+        str,
+        typer.Option(
+            help="The page's address, for links, or '' for none.", envvar="JIANBAO_PAGE_URL"
+        ),
     ] = DEFAULT_PAGE,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
     output: Annotated[
@@ -247,9 +250,9 @@ def digest(
         items=items,
         watching=watching(lists),
         title=title,
-        page=page_address(page_url),
+        page=page_url and page_address(page_url),
     )
     brief = store.digest(wanted, zone, limit, numbers != "spoken", plan)
-    check_channels(store, channel)
+    check_channels(store, channel, [wanted.topic] if wanted.topic else plan.topics)
     with _opened(file, archive) as opened:
         opened.write(DIGEST_FORMATS[form](brief, language))

@@ -81,10 +81,10 @@ def package(
     words, span = " ".join(query or ()), span_of(since, until, zone)
     wanted = Filter(words, channel or (), name or (), speaker, event, *span, story, review)
     store, digits = shared.opened_archive(archive, watch_list, encoding), numbers != "spoken"
-    shared.check_channels(store, channel)
     if topic:
         lists = shared.desk_lists(store, None, topics, encoding)
         wanted = replace(wanted, topic=lists.topics.named(topic))
+    shared.check_channels(store, channel, [wanted.topic])
     if not limit and len(store.find(wanted, _MOST_STORIES + 1)[0]) > _MOST_STORIES:
         raise InputError(f"over {_MOST_STORIES:,} stories match; add --since, --channel or --limit")
     found = [entry.corrected(digits) for entry, _ in store.search(wanted, limit or _MOST_STORIES)]

@@ -105,4 +105,5 @@ def run(
     except KeyboardInterrupt:
         slow.finish(is_hurried=True)
         raise
+    slow.check_topics()
     errors.exit()

@@ -150,6 +150,7 @@ def _serve_alone(
             else:
                 print("jianbao: no Kafka was found, so it shows the archive alone", file=sys.stderr)
                 on_air.set_status("archive")
+            slow.once_stored(slow.check_topics)
             threading.Event().wait()
         finally:
             if runner:

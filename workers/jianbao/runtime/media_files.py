@@ -46,6 +46,9 @@ class MediaFiles:
             if not (path.is_file() or path.is_dir()):
                 raise InputError(f"{path}: there is no such file or folder; check --media")
 
+    def __bool__(self) -> bool:
+        return bool(self._paths)
+
     def _named(self, story: Story) -> list[Path]:
         """The files, and those in the folders that are named like the recording or the channel."""
         recording = (story.meta or {}).get("recording")

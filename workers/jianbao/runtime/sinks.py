@@ -96,6 +96,7 @@ class LocalSinks:
     def __init__(self, settings: SinkSettings, options: Options, shown: Sink) -> None:
         self._settings, self._shown, files = settings, shown, open_config(options)
         self._options, self.archive = options, open_archive(settings, options)
+        self._files = files
         self.notifier: Notifier | None = None
         self._storing: BackgroundSink | None = None
         self._notifying: BackgroundSink | None = None
@@ -132,6 +133,15 @@ class LocalSinks:
             for name in sorted(routed - set(map(name_key, watch.spellings))):
                 if name not in lists.topics:
                     _log.warning("a route has %s, which begins no line of the watch list", name)
+
+    def check_topics(self) -> None:
+        """Names the topics' channels that the archive lacks, once it has the input's stories."""
+        if self.archive:
+            from jianbao.runtime.briefs import topic_doubts
+
+            with suppress(Outage):
+                for note in topic_doubts(self.archive, self._files.latest().topics):
+                    _log.warning("%s", note)
 
     def _publish(self, written: Written) -> None:
         for sink in filter(None, (self._shown, self._storing)):

@@ -90,10 +90,24 @@ def export(
 
 @get("/audio", media_type="audio/mpeg", sync_to_thread=True)
 def audio(
-    backend: TheBackend, channel: FromQuery[str], run: FromQuery[str], start: Seconds, end: Seconds
+    backend: TheBackend,
+    channel: FromQuery[str],
+    run: FromQuery[str],
+    start: Seconds,
+    end: Seconds,
+    story: FromQuery[str] = "",
 ) -> Response[bytes]:
-    """Gives up to 30 minutes of what was recorded: the span of a story, a sentence or an alert."""
-    if not (clip := backend.recordings and backend.recordings.clip(channel, run, start, end)):
+    """Gives up to 30 minutes of what was recorded: the span of a story, a sentence or an alert.
+
+    What was not recorded is cut from the media file of the `story` with this id.
+    """
+    clip = backend.recordings.clip(channel, run, start, end) if backend.recordings else None
+    entry = backend.archive.entry(story) if story and backend.media and not clip else None
+    if entry and (file := backend.media.file_of(entry.story, backend.archive)):
+        from jianbao.runtime.media_sound import sound_of
+
+        clip = sound_of(file, start, end, backend.track)
+    if not clip:
         raise InputError("that was not recorded, or is no longer kept", "absent")
     parts = [clock(start).replace(":", "."), clock(end).replace(":", "."), run]
     return Response(clip, media_type="audio/mpeg", headers=saved_as([channel[:24], *parts], "mp3"))

@@ -14,6 +14,7 @@ from jianbao.base.messages import Segment, decode_segment
 from jianbao.config.topics import parse_topics
 from jianbao.config.watch_list import parse_watch_list
 from jianbao.config.word_list import parse_word_list
+from jianbao.runtime.briefs import current_lists, unknown_channels
 from jianbao.sinks.archive.lists import Edited, SavedList, edited_list
 from jianbao.web.access import JSON, sent_as
 from jianbao.web.backend import Backend
@@ -38,12 +39,16 @@ class ListText(Struct, forbid_unknown_fields=True):
 
 
 class ListState(Struct):
-    """A list. Where this server has its file, an edit replaces that. Otherwise it adds to it."""
+    """A list. Where this server has its file, an edit replaces that. Otherwise it adds to it.
+
+    The archive has no story on the `unknown_channels` of its topics, which may be misspelled.
+    """
 
     version: int
     text: str
     is_edited: bool
     replaces_file: bool
+    unknown_channels: list[str] = []
 
 
 class ListVersion(Struct):
@@ -119,10 +124,18 @@ def _latest(backend: Backend, name: ListName) -> ListState:
     return _state(backend, name, next(saved, edited_list(name)))
 
 
+def _checked(backend: Backend, name: ListName, state: ListState) -> ListState:
+    if name == "topics":
+        topics = current_lists(backend.archive, backend.files).topics
+        named = [channel for topic in topics for channel in topic.channels]
+        state.unknown_channels = [*unknown_channels(backend.archive, named)]
+    return state
+
+
 @get("/lists/{name:str}", sync_to_thread=True)
 def read_list(backend: TheBackend, name: FromPath[ListName]) -> ListState:
     """Gives the watch list, the word list or the topics."""
-    return _latest(backend, name)
+    return _checked(backend, name, _latest(backend, name))
 
 
 @put(
@@ -133,7 +146,7 @@ def read_list(backend: TheBackend, name: FromPath[ListName]) -> ListState:
 )
 def save_list(backend: TheBackend, name: FromPath[ListName], data: ListText) -> ListState:
     """Saves a list, and sends it to every worker. It answers 409 if another was saved first."""
-    return _save(backend, name, data)
+    return _checked(backend, name, _save(backend, name, data))
 
 
 def add_to_list(backend: Backend, name: ListName, lines: str) -> ListState:

@@ -42,7 +42,7 @@ _CHANNELS_ON_AIR, _CHANNELS_LISTED, _NAMES_LISTED = 60, 200, 20
 class Features(Struct):
     """What this server has. `reasons` words each value of `review`, in each language.
 
-    A brief can be sent to the `addresses`.
+    A brief can be sent to the `addresses`. With `media`, a transcript's story may have sound too.
     """
 
     audio: bool
@@ -50,6 +50,7 @@ class Features(Struct):
     zone: str | None
     reasons: dict[str, dict[str, str]]
     addresses: list[str]
+    media: bool
 
 
 class CardPage(Struct):
@@ -105,9 +106,8 @@ def features(backend: TheBackend) -> Features:
     """Says what this server has."""
     reasons = {reason: dict[str, str](**words) for reason, words in REASONS.items()}
     addresses = backend.courier.labels if backend.courier else []
-    return Features(
-        bool(backend.recordings), backend.is_temporary, backend.zone, reasons, addresses
-    )
+    audio, media = bool(backend.recordings), bool(backend.media)
+    return Features(audio, backend.is_temporary, backend.zone, reasons, addresses, media)
 
 
 def _cards(backend: Backend, entries: Sequence[Entry], query: Query) -> list[Card]:

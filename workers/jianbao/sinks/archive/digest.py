@@ -187,7 +187,8 @@ class DigestMaker:
             offered = ranked[n] if picked is None else dict.fromkeys(picked)
             free = (key for key in offered if key in matches[n].events and key not in listed)
             most = max(min(plan.items, limit - len(listed)), 0) if picked is None else None
-            chosen[n] = [*islice(free, most)]
+            best = [*islice(free, most)]
+            chosen[n] = matches[n].in_reading_order(best) if picked is None else best
             listed.update(chosen[n])
         steps = self._span.steps(zone)
         for n, each in matches.items():

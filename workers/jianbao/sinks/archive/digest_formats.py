@@ -49,20 +49,16 @@ def outline(digest: Digest, language: Language = "zh") -> list[str]:
 def linked_outline(digest: Digest, language: Language = "zh") -> list[tuple[str, str]]:
     """The same lines, each with a link or none. Only a brief by topic is short enough for them."""
     say, lines = Wording(language), list[tuple[str, str]]()
-    counts = {
-        s.name: say("|").join([say("count", s.stories), say("pair", say("change column"), change)])
-        for s in digest.topics
-        for change in [change_of(s, say)]
-    }
+    counts = {s.name: say("count", s.stories) for s in digest.topics}
+    for s in (s for s in digest.topics if s.before is not None):
+        counts[s.name] += say("|") + say("pair", say("change column"), change_of(s, say))
     for block in paragraphs(digest, language):
         if isinstance(block, Overview):
             del lines[-1]  # its heading: each section has its own counts
         elif block.style == "section":
             lines.append((f"【{block.text}】{counts.get(block.text, '')}", ""))
         elif block.style == "heading":
-            lines.append((block.text, ""))
-        elif block.style == "review":
-            lines[-1] = say("aside", lines[-1][0], block.text), ""
+            lines.append((say("aside", block.text, block.mark) if block.mark else block.text, ""))
         elif block.link and digest.topics:
             lines[-1] = lines[-1][0], lines[-1][1] or block.link.address
     lines += [(each.text, "") for each in closing(digest, say) if each.style == "body"]

@@ -210,7 +210,9 @@ class Entry(Struct):
     def _edited(self, story: Story, display: Display) -> Story:
         typed = standing(self.corrections)
         headline, summary = typed.get(("headline", "")), typed.get(("summary", ""))
-        review = [reason for reason in story.review if not (headline and reason == "headline")]
+        # Doubtful `marks` are those of the summary.
+        answers = {"headline": headline, "summary": summary, "marks": summary}
+        review = [reason for reason in story.review if not answers.get(reason)]
         display = Display(headline or display.headline, summary or display.summary)
         return replace(story, display=display, review=review)
 

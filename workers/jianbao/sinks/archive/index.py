@@ -6,8 +6,9 @@ The index only names candidates: their text is always checked.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -24,7 +25,7 @@ from jianbao.sinks.archive.changes import note_changes
 from jianbao.sinks.archive.counters import take_numbers
 from jianbao.sinks.archive.entries import Entry
 from jianbao.sinks.archive.schema import blocks, postings, texts, translations
-from jianbao.text.display import as_mended, merged_names, other_versions, shown_alert
+from jianbao.text.display import as_mended, merged_names, other_versions, shown, shown_alert
 from jianbao.text.retyping import names_of
 from jianbao.text.search import comparable, searchable
 
@@ -35,6 +36,7 @@ Places = NDArray[np.uint32]
 _PLACE_BITS, _TERM_BITS, _BUCKET_BITS = 12, 20, 12
 BLOCK = 1 << _PLACE_BITS
 _MOST_PAIRS = 4
+_LONGEST_NAME, _MOST_TYPED_RUNS = 16, 5_000
 _NOWHERE: Places = np.zeros(0, np.uint32)
 _EVERYWHERE: Places = np.arange(BLOCK, dtype=np.uint32)
 _BLOCKS = select(blocks).order_by(blocks.c.latest.desc(), blocks.c.block.desc())
@@ -84,6 +86,15 @@ def _as_if_heard(entry: Entry) -> Story:
     return replace(entry.story, sentences=sentences, names=names_of(sentences), display=None)
 
 
+def _typed_runs(entry: Entry) -> Iterator[str]:
+    """The runs of letters that corrections made. No tagger has read them, so any may be a name."""
+    for number, text in entry.typed.items():
+        heard, typed = searchable(shown(entry.story.sentences[number]).text), searchable(text)
+        for size in range(2, _LONGEST_NAME + 1):
+            runs = (typed[at : at + size] for at in range(len(typed) - size + 1))
+            yield from (run for run in runs if run not in heard)
+
+
 def _row(entry: Entry) -> dict[str, object]:
     story, seen = _as_if_heard(entry), entry.shown()
     names = merged_names(seen.names)
@@ -106,6 +117,7 @@ def _row(entry: Entry) -> dict[str, object]:
         label("channel", story.channel),
         *([] if entry.event is None else [label("event", entry.event)]),
         *map(name_label, spellings),
+        *(label("name", run) for run in islice(_typed_runs(entry), _MOST_TYPED_RUNS)),
         *(label("speaker", s.speaker) for s in story.sentences if s.speaker is not None),
         *(label("review", reason) for reason in (*seen.review, "any" if seen.review else "none")),
     }

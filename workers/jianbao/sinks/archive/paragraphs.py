@@ -1,5 +1,6 @@
 """A digest as paragraphs, which each of its formats lays out in its own way."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -18,6 +19,7 @@ from jianbao.text.review import Language, review_note
 _TIMES_SHOWN, _CHANNELS_SHOWN = 3, 12
 # A brief by topic is for sending, and says less of each event.
 _CHANNELS_IN_BRIEF, _HEADLINES_IN_BRIEF = 4, 2
+_RELATIVE_DAY = re.compile("[今昨明][天日早晨晚夜]|[前后後]天")
 
 
 class Link(NamedTuple):
@@ -26,11 +28,12 @@ class Link(NamedTuple):
 
 
 class Paragraph(NamedTuple):
-    """A `link` follows the text."""
+    """A `link` follows the text. A heading's `mark` says why its item needs a look."""
 
     style: Literal["title", "section", "heading", "body", "quote", "review", "note"]
     text: str
     link: Link | None = None
+    mark: str = ""
 
 
 class Overview(NamedTuple):
@@ -89,7 +92,8 @@ def _coverage(event: Event, most: int, say: Wording) -> str:
 
 def opening(digest: Digest, say: Wording) -> Iterator[Paragraph]:
     """The span and the filters."""
-    span = say("aside", say.span(digest.since, digest.until), digest.zone)
+    zone = say("beijing") if digest.zone == "Asia/Shanghai" else digest.zone
+    span = say("aside", say.span(digest.since, digest.until), zone)
     counts = say("counts", digest.stories, len(digest.events) + digest.more_events)
     yield Paragraph("note", span + say("|") + counts)
     if filters := say.filters(digest.filters):
@@ -104,12 +108,14 @@ def change_of(section: Section, say: Wording) -> str:
 
 
 def _overview(digest: Digest, say: Wording) -> Iterator[Paragraph | Overview]:
+    is_compared = any(section.before is not None for section in digest.topics)
+    columns = ["topic", "stories column", "events column", *["change column"] * is_compared]
     rows = [
         [
             s.name,
             str(s.stories),
             str(len(s.events) + s.elsewhere + s.more_events),
-            change_of(s, say),
+            *[change_of(s, say)] * is_compared,
         ]
         for s in digest.topics
     ]
@@ -117,13 +123,13 @@ def _overview(digest: Digest, say: Wording) -> Iterator[Paragraph | Overview]:
     is_hourly = len(steps) < 2 or f"{steps[-1]:%H%M}" != "0000" or (steps[-1] - steps[0]).days < 2
     yield Paragraph("section", say("overview"))
     yield Overview(
-        [say(key) for key in ("topic", "stories column", "events column", "change column")],
+        [*map(say, columns)],
         rows,
         say("chart"),
         [f"{at:%H:%M}" if is_hourly else f"{at.month}/{at.day}" for at in steps],
         [section.counts for section in digest.topics],
     )
-    if any(section.before is not None for section in digest.topics):
+    if is_compared:
         yield Paragraph("note", say("before"))
 
 
@@ -157,22 +163,39 @@ def _in_english(event: Event) -> Event:
     )
 
 
+def _dated(summary: str, digest: Digest, event: Event, say: Wording) -> str:
+    """In a brief of several days, a summary that says 今天 begins with the day that it aired."""
+    since, until = map(datetime.fromisoformat, (digest.since, digest.until))
+    if (until - since).days < 2 or not _RELATIVE_DAY.search(event.summary):
+        return summary
+    times = sorted(datetime.fromisoformat(at) for each in event.channels for at in each.times)
+    # An editor's summary may be of another airing, and not every time of a long run is listed.
+    if event.summary_by != "extract" or len(times) != len(event.stories):
+        return summary
+    return say("dateline", say("day", times[event.stories.index(event.story)]), summary)
+
+
 def _events(digest: Digest, events: list[Event], say: Wording) -> Iterator[Paragraph]:
     channels = _CHANNELS_IN_BRIEF if digest.topics else _CHANNELS_SHOWN
     for number, chinese in enumerate(events, 1):
         event = _in_english(chinese) if say.language == "en" else chinese
-        yield Paragraph("heading", say("numbered", number, event.headline))
-        if mark := review_note(event.review, say.language):
+        mark = review_note(event.review, say.language)
+        yield Paragraph("heading", say("numbered", number, event.headline), mark=mark)
+        source = _coverage(event, channels, say)
+        if mark and digest.topics:  # its reader is not the one who must look
+            source += say("|") + mark
+        elif mark:
             yield Paragraph("review", mark)
-        if event.summary.rstrip("。.") != event.headline:
-            yield Paragraph("body", event.summary)
+        if event.summary.rstrip("。.") != event.headline.rstrip("。."):
+            rest = event.summary.removeprefix(f"{event.headline}。")
+            yield Paragraph("body", _dated(rest, digest, chinese, say))
         for summary in event.other_summaries:
             yield Paragraph("body", say("pair", say("edited"), summary))
         if event.excerpt:
             yield Paragraph("quote", event.excerpt)
         if event != chinese:
             yield Paragraph("note", say("chinese", chinese.headline))
-        yield _sourced(_coverage(event, channels, say), digest, event.story, say)
+        yield _sourced(source, digest, event.story, say)
         if others := event.other_headlines:
             listed = others[:_HEADLINES_IN_BRIEF] if digest.topics else others
             more = say("more headlines", len(others)) if listed != others else ""

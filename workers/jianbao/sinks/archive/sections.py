@@ -15,6 +15,7 @@ from sqlalchemy import Connection, exists, func, select
 from jianbao.base.times import DAY, Zone, local_time
 from jianbao.config.topics import Topic
 from jianbao.sinks.archive.coverage import Event, load_events, story_conditions
+from jianbao.sinks.archive.index import label
 from jianbao.sinks.archive.schema import stories, texts
 from jianbao.sinks.archive.search import Condition, Filter, Selection, among, find
 from jianbao.text.query import Query
@@ -23,6 +24,8 @@ _MOST_STEPS, _HOURS_A_STEP = 31, 3
 # The text is read of this many of the most covered events, to see which are about the topic.
 _WEIGHED_EVENTS = 500
 _LEAD_LETTERS, _FEWEST_MENTIONS, _LETTERS_A_MENTION = 80, 3, 200
+# Such a story has no headline that could be sent.
+_UNFIT = {label("review", "talk"), label("review", "degraded")}
 
 
 class Section(Struct):
@@ -76,6 +79,15 @@ class _Airing(NamedTuple):
     aired: float
 
 
+class _Standing(NamedTuple):
+    """What puts one event above another, weightiest first."""
+
+    is_fit: bool
+    is_about: bool
+    channels: int
+    airings: int
+
+
 class Matches:
     """The stories that a topic's search finds in a span, by event, and those of the span before."""
 
@@ -88,6 +100,7 @@ class Matches:
         asked = select(*stories.c["key", "channel", "aired", "arrived", "event"])
         self.events: dict[int, list[_Airing]] = defaultdict(list)
         self.not_news, self._before = set[int](), 0
+        self._standings: dict[int, _Standing] = {}
         heard_on = Counter[str]()
         for key, channel, aired, arrived, event in connection.execute(
             asked.where(among(stories.c.key, [hit.key for hit in hits]))
@@ -117,14 +130,21 @@ class Matches:
         ranked = sorted(first, key=lambda event: (coverage[event], first[event].aired))[::-1]
         weighed, rest = ranked[:_WEIGHED_EVENTS], ranked[_WEIGHED_EVENTS:]
         keys = among(texts.c.story, [first[event].key for event in weighed])
-        rows = self._connection.execute(select(*texts.c["story", "said"]).where(keys))
-        weights = {key: _weight(said, self._query) for key, said in rows}
+        rows = self._connection.execute(select(*texts.c["story", "labels", "said"]).where(keys))
+        weights = {
+            key: (_UNFIT.isdisjoint(labels.split("\n")), *_weight(said, self._query))
+            for key, labels, said in rows
+        }
+        shares = {}
+        for event in ranked:
+            is_fit, is_about, shares[event] = weights.get(first[event].key, (False, False, 0))
+            self._standings[event] = _Standing(is_fit, is_about, *coverage[event])
+        return sorted(weighed, key=lambda e: (self._standings[e], shares[e]), reverse=True) + rest
 
-        def rank(event: int) -> tuple[object, ...]:
-            is_about, share = weights.get(first[event].key, (False, 0))
-            return is_about, coverage[event], share
-
-        return sorted(weighed, key=rank, reverse=True) + rest
+    def in_reading_order(self, events: Sequence[int]) -> list[int]:
+        """Some of the ranked events. Equals go by air time, so a running story is told in order."""
+        by_time = sorted(events, key=lambda event: min(each.aired for each in self.events[event]))
+        return sorted(by_time, key=self._standings.__getitem__, reverse=True)
 
     def load(self, events: Sequence[int], zone: Zone, digits: bool) -> list[Event]:
         """These events, as the stories that match cover them."""

@@ -16,6 +16,8 @@ _WORDS: dict[str, tuple[str, str]] = {
     "to": (" 至 ", " to "),
     "day": ("{0.month}月{0.day}日", "{0.day} {0:%b}"),
     "date": ("{0.year}年{0.month}月{0.day}日", "{0.day} {0:%b} {0.year}"),
+    "beijing": ("北京时间", "Beijing time"),
+    "dateline": ("【{}】{}", "[{}] {}"),
     "zone": ("时区", "Time zone"),
     "search": ("搜索", "Search"),
     "channels": ("频道", "Channel"),

@@ -17,7 +17,7 @@ export class Refusal extends Error {
 }
 
 /** What the server can do, once it has said. @type {Features} */
-export const features = { audio: false, is_temporary: false, zone: null, reasons: {}, addresses: [] };
+export const features = { audio: false, is_temporary: false, zone: null, reasons: {}, addresses: [], media: false };
 
 /** Relative, for a proxy that serves the page under a path. @param {string} path @param {object} parameters */
 function relative(path, parameters) {

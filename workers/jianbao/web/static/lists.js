@@ -23,6 +23,7 @@ class ListForm {
   #base = null;
   #input = element("textarea", { lang: "zh", rows: 12, spellcheck: false, wrap: "off", readOnly: true });
   #note = element("small", {});
+  #doubt = element("p", { className: "problem", role: "status" });
   #theirs = element("div", { className: "theirs" });
   #result = element("span", { className: "result", ariaLive: "polite" });
   #withdraw = action("withdraw", () => this.#mayDiscard() && this.#save(null));
@@ -37,6 +38,7 @@ class ListForm {
       {},
       element("label", {}, label(`${name} list`), this.#input),
       this.#note,
+      this.#doubt,
       this.#theirs,
       element("div", { className: "buttons" }, this.#result, this.#withdraw, saveButton()),
       this.#history,
@@ -71,6 +73,9 @@ class ListForm {
     this.#input.readOnly = false;
     this.#withdraw.hidden = !list.is_edited;
     fill(this.#note, label(`${this.name} format`), " ", label(list.replaces_file ? "replacesFile" : "addsToFile"));
+    const unknown = list.unknown_channels?.join(", ");
+    this.#doubt.hidden = !unknown;
+    fill(this.#doubt, label("unknownChannels"), unknown ?? "");
   }
 
   /** @param {AbortSignal} signal */

@@ -8,7 +8,7 @@ import { clock, dateOf } from "./times.js";
 
 /**
  * @typedef {{ channel: string, run?: string | number | null, start?: number | null, end?: number | null,
- *   time?: string | null }} Heard
+ *   time?: string | null, id?: string }} Heard
  */
 
 // Playing begins this long before the first word.
@@ -26,16 +26,17 @@ let scrolledAt = Number.NEGATIVE_INFINITY;
 
 /** @param {Heard} heard */
 export const canPlay = ({ run, start }) =>
-  features.audio && String(run).startsWith("audio-") && typeof start === "number";
+  (features.media || (features.audio && String(run).startsWith("audio-"))) && typeof start === "number";
 
 /** @param {Heard} heard */
 const startOf = ({ start }) => Math.max((start ?? 0) - LEAD_SECONDS, 0);
 
-/** @param {Heard} heard */
-async function soundOf(heard) {
+/** @param {Heard} heard @param {string} story */
+async function soundOf(heard, story) {
   const { channel, run, start, end } = heard;
   const span = { start: startOf(heard), end: (end ?? start ?? 0) + TAIL_SECONDS };
-  return (await request(addressOf("/api/audio", { channel, run: String(run), ...span }))).blob();
+  const asked = { channel, run: String(run), story: story || heard.id, ...span };
+  return (await request(addressOf("/api/audio", asked))).blob();
 }
 
 /** @param {string} text */
@@ -61,7 +62,7 @@ export async function play(heard, title, story) {
   audio.pause();
   open(title);
   try {
-    const sound = await soundOf(heard);
+    const sound = await soundOf(heard, story);
     if (playing !== chosen) return;
     URL.revokeObjectURL(audio.src);
     audio.src = URL.createObjectURL(sound);
@@ -72,13 +73,13 @@ export async function play(heard, title, story) {
   }
 }
 
-/** @param {Heard} heard @param {string} title */
-export async function saveClip(heard, title) {
+/** @param {Heard} heard @param {string} title @param {string} story */
+export async function saveClip(heard, title, story) {
   const aired = Date.parse(heard.time ?? "");
   const parts = [aired && dateOf(aired), heard.channel, clock(heard.start ?? 0).replaceAll(":", ".")];
   const name = [...parts, [...title].slice(0, TITLE_CHARACTERS).join("")].filter(Boolean).join(" ");
   try {
-    const href = URL.createObjectURL(await soundOf(heard));
+    const href = URL.createObjectURL(await soundOf(heard, story));
     element("a", { href, download: `${name.replace(/[\\/:*?"<>|]/g, " ")}.mp3` }).click();
     URL.revokeObjectURL(href);
   } catch (error) {
@@ -106,7 +107,7 @@ for (const kind of ["wheel", "touchmove"]) {
   addEventListener(kind, () => (scrolledAt = performance.now()), { passive: true });
 }
 audio.ontimeupdate = audio.onended = follow;
-byId("save-clip").onclick = () => playing && saveClip(playing.heard, playing.title);
+byId("save-clip").onclick = () => playing && saveClip(playing.heard, playing.title, playing.story);
 byId("stop").onclick = () => {
   audio.pause();
   playing = null;

@@ -110,7 +110,7 @@ class StoryCard {
       { className: "actions" },
       story.english && readsEnglish() && link("chinese", say(this.#showsChinese ? "showEnglish" : "showChinese"), turn),
       canPlay(story) && playButton("play", hear, say("play")),
-      canPlay(story) && link("clip", say("saveClip"), () => saveClip(story, story.display.headline)),
+      canPlay(story) && link("clip", say("saveClip"), () => saveClip(story, story.display.headline, story.id)),
       packageButton(story.id),
       story.airings > 1 && link("event", say("airings", story.airings), () => showOnly({ event: String(story.event) })),
       story.original && link("original", say(this.#showsOriginal ? "hideOriginal" : "showOriginal"), swap),

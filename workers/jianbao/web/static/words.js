@@ -227,6 +227,10 @@ export const WORDS = {
   ],
   replacesFile: ["保存后将取代原文件。", "Once saved, it is used in place of the file."],
   addsToFile: ["已有的名单文件仍然有效。", "It adds to any file that the workers have."],
+  unknownChannels: [
+    "存档里还没有这些频道的新闻，请核对名称：",
+    "The archive has no story on these channels yet, so check their spelling: ",
+  ],
   saved: ["已保存，随即生效。", "Saved. It applies from now on."],
   unsaved: ["有改动尚未保存", "Not saved yet"],
   withdraw: ["撤销页面上的修改", "Undo the page's edits"],
