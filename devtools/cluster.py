@@ -1,4 +1,4 @@
-"""A broker, a Redis and workers of their own, for the drill and the benchmark."""
+"""Brokers, a Redis and workers of their own, for the drill and the benchmark."""
 
 import os
 import re
@@ -10,8 +10,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
@@ -24,6 +25,8 @@ T = TypeVar("T")
 JIANBAO = (sys.executable, "-m", "jianbao")
 STAGES = ("punctuation", "pos", "names", "summary")
 PATIENCE_SECONDS = 180
+# Our own clients give up on a silent broker before the workers do, so as not to slow a recovery.
+REQUEST_MS = 5000
 
 
 class Failure(JianbaoError):
@@ -64,9 +67,17 @@ def workplace(name: str) -> Iterator[tuple[ExitStack, Path]]:
 
 
 class Worker(services.Process):
-    def __init__(self, stage: str, command: Sequence[str], log: Path, env: dict[str, str]) -> None:
-        self.stage, self._port = stage, services.free_port()
-        super().__init__([*command, "--metrics-port", str(self._port)], log, env)
+    def __init__(
+        self,
+        stage: str,
+        command: Sequence[str],
+        log: Path,
+        env: dict[str, str],
+        machine: services.Machine,
+    ) -> None:
+        self.stage, self.machine, self._port = stage, machine, services.free_port()
+        probes = ("--metrics-host", machine.host, "--metrics-port", str(self._port))
+        super().__init__([*machine.launcher, *command, *probes], log, env)
 
     @property
     def has_ended(self) -> bool:
@@ -89,34 +100,69 @@ class Worker(services.Process):
     def memory(self, field: str = "VmRSS") -> int:
         return memory_of(self.child.pid, field)
 
+    def open_files(self) -> int:
+        return len([*Path(f"/proc/{self.child.pid}/fd").iterdir()])
+
+    def assignments(self) -> int:
+        """How often it has been given partitions."""
+        return self.output().count(" has partitions")
+
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def _page(self, path: str) -> str:
-        return services.get(f"http://{services.HOST}:{self._port}/{path}").decode()
+        return services.get(f"http://{self.machine.host}:{self._port}/{path}").decode()
 
 
+@dataclass
 class Servers:
-    def __init__(self, stack: ExitStack, folder: Path, **broker: object) -> None:
-        self.folder = folder
-        self.redis = stack.enter_context(services.redis(folder, services.free_port()))
-        self.kafka = stack.enter_context(services.kafka(folder, services.free_port(), broker))
+    folder: Path
+    redis: services.Server
+    brokers: list[services.Server]
+
+    @classmethod
+    def on_loopback(cls, stack: ExitStack, folder: Path, **broker: object) -> Self:
+        redis = stack.enter_context(services.redis(folder, services.free_port()))
+        kafka = stack.enter_context(services.kafka(folder, services.free_port(), broker))
+        return cls(folder, redis, [kafka])
+
+    @property
+    def kafka(self) -> str:
+        return ",".join(broker.address for broker in self.brokers)
+
+    def start_brokers(self, brokers: Sequence[services.Server]) -> None:
+        for broker in brokers:
+            broker.launch()
+        for broker in brokers:
+            broker.wait_until_ready()
 
 
 class Cluster(ExitStack):
-    """One set of topics. Its workers are killed when it is left."""
+    """One set of topics. Its workers are killed when it is left.
 
-    def __init__(self, servers: Servers, prefix: str, partitions: int) -> None:
+    With `release`, the folder of an earlier release's package, all run that until `upgrade`.
+    """
+
+    def __init__(
+        self, servers: Servers, prefix: str, partitions: int, release: Path | None = None
+    ) -> None:
         super().__init__()
         self.servers, self.prefix, self.partitions = servers, prefix, partitions
         self.workers: list[Worker] = []
         self._env = own_environment() | {
-            "JIANBAO_KAFKA": servers.kafka.address,
+            "JIANBAO_KAFKA": servers.kafka,
             "JIANBAO_REDIS": f"redis://{servers.redis.address}",
             "JIANBAO_PREFIX": prefix,
         }
+        self._env |= {"PYTHONPATH": str(release)} if release else {}
         self.run("topics", "--partitions", str(partitions))
+
+    def upgrade(self) -> None:
+        """Commands run today's code from now on, and each worker from its next start."""
+        for env in (self._env, *(worker.env for worker in self.workers)):
+            assert env
+            del env["PYTHONPATH"]
 
     def run(self, *arguments: str) -> None:
         done = subprocess.run([*JIANBAO, *arguments], env=self._env, capture_output=True, text=True)
@@ -129,25 +175,30 @@ class Cluster(ExitStack):
         flags: Sequence[str],
         program: Sequence[str] = JIANBAO,
         env: Mapping[str, str] | None = None,
+        machine: services.Machine = services.LOCAL,
     ) -> Worker:
         log = self.servers.folder / f"{self.prefix}-{stage}-{len(self.workers)}.log"
         command = [*program, "worker", stage, *flags]
-        worker = Worker(stage, command, log, self._env | dict(env or {}))
+        worker = Worker(stage, command, log, self._env | dict(env or {}), machine)
         worker.start()
         self.callback(worker.kill)
         self.workers.append(worker)
         return worker
 
     def producer(self, **settings: Any) -> KafkaProducer:
-        address = self.servers.kafka.address
-        return KafkaProducer(bootstrap_servers=address, enable_idempotence=True, **settings)
+        brokers = self.servers.kafka.split(",")
+        return KafkaProducer(bootstrap_servers=brokers, enable_idempotence=True, **settings)
+
+    def admin(self) -> KafkaAdminClient:
+        return KafkaAdminClient(bootstrap_servers=self.servers.kafka.split(","))
 
     def consumer(self, topic: str, partitions: int | None = None) -> KafkaConsumer:
         """From the start, outside any group. Checksums in Python would take the workers' time."""
         consumer = KafkaConsumer(
-            bootstrap_servers=self.servers.kafka.address,
+            bootstrap_servers=self.servers.kafka.split(","),
             auto_offset_reset="earliest",
             check_crcs=False,
+            request_timeout_ms=REQUEST_MS,
             reconnect_backoff_max_ms=1000,
         )
         numbers = range(partitions or self.partitions)
@@ -156,7 +207,7 @@ class Cluster(ExitStack):
 
     def committed(self, stage: str) -> dict[int, int]:
         group = f"{self.prefix}.{stage}"
-        with KafkaAdminClient(bootstrap_servers=self.servers.kafka.address) as admin:
+        with self.admin() as admin:
             commits = admin.list_group_offsets(group)[group]
         return {place.partition: commit.offset for place, commit in commits.items()}
 

@@ -1,4 +1,4 @@
-"""Kafka, Redis, PostgreSQL, Prometheus and llama.cpp as child processes on loopback."""
+"""Kafka, Redis, PostgreSQL, Prometheus and llama.cpp as child processes, on loopback by default."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import psycopg
 
@@ -38,6 +38,16 @@ _PORTS = count(os.getpid() * 4_999)
 
 class MissingProgram(ServiceError):
     """Something that has to be installed first."""
+
+
+class Machine(NamedTuple):
+    """Where a process runs. `launcher` goes before its command."""
+
+    host: str
+    launcher: tuple[str, ...] = ()
+
+
+LOCAL = Machine(HOST)
 
 
 def free_port() -> int:
@@ -65,11 +75,11 @@ class Process:
     """A child with its output in a log. It can be stopped and started again."""
 
     def __init__(
-        self, command: Sequence[str], log: Path, env: Mapping[str, str] | None = None
+        self, command: Sequence[str], log: Path, env: dict[str, str] | None = None
     ) -> None:
         self.command = command
         self.log = log
-        self._env = env
+        self.env = env
         self.user: str | None = None
 
     def start(self) -> None:
@@ -80,7 +90,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                env=self._env,
+                env=self.env,
                 start_new_session=True,
                 user=self.user,
             )
@@ -110,14 +120,24 @@ class Server(Process):
     """`start` returns once `probe` has stopped raising."""
 
     def __init__(
-        self, command: Sequence[str], log: Path, port: int, probe: Callable[[], object]
+        self,
+        command: Sequence[str],
+        log: Path,
+        port: int,
+        probe: Callable[[], object],
+        machine: Machine = LOCAL,
     ) -> None:
-        super().__init__(command, log)
-        self.port = port
-        self.address = f"{HOST}:{port}"
+        super().__init__([*machine.launcher, *command], log)
+        self.host, self.port = machine.host, port
+        self.address = f"{self.host}:{port}"
         self._probe = probe
 
     def start(self) -> None:
+        self.launch()
+        self.wait_until_ready()
+
+    def launch(self) -> None:
+        """Starts it, and does not wait: a broker is ready only once most of the others run."""
         try:
             socket.create_server((HOST, self.port)).close()
         except OSError as error:
@@ -126,17 +146,19 @@ class Server(Process):
                 f"is there, or give another port in JIANBAO_{self.log.stem.upper()}"
             ) from None
         super().start()
+
+    def wait_until_ready(self) -> None:
         try:
-            self._wait_until_ready()
+            self._poll()
         except BaseException:
             self.kill()
             raise
 
-    def _wait_until_ready(self) -> None:
+    def _poll(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while self.child.poll() is None and time.monotonic() < deadline:
             with suppress(OSError, ServiceError):
-                socket.create_connection((HOST, self.port), 1).close()
+                socket.create_connection((self.host, self.port), 1).close()
                 self._probe()
                 return
             time.sleep(0.1)
@@ -147,20 +169,50 @@ def kafka(
     folder: Path, port: int, more: Mapping[str, object] | None = None, scram: Sequence[str] = ()
 ) -> Server:
     """`more` are broker settings, whose `listeners` are added. `scram` are users to create."""
-    if not any(JARS.glob("kafka_*.jar")):
-        raise MissingProgram("Kafka's jars have not been fetched; run `make services`")
     controller = f"{HOST}:{free_port()}"
     more = dict(more or {})
     listeners = f"PLAINTEXT://{HOST}:{port},CONTROLLER://{controller}"
     if "listeners" in more:
         listeners += f",{more.pop('listeners')}"
+    settings = {"node.id": 1, "controller.quorum.bootstrap.servers": controller, **more}
+    formatting = ["--standalone", *(f"--add-scram={user}" for user in scram)]
+    return _broker(folder, LOCAL, port, listeners, settings, formatting)
+
+
+def kafka_cluster(folder: Path, machines: Sequence[Machine]) -> list[Server]:
+    """A broker on each machine. Each has every partition, and a write needs two of them."""
+    port, controller, brokers = free_port(), free_port(), []
+    voters = ",".join(f"{n}@{each.host}:{controller}" for n, each in enumerate(machines))
+    settings = {
+        "controller.quorum.voters": voters,
+        "default.replication.factor": len(machines),
+        "offsets.topic.replication.factor": len(machines),
+        "transaction.state.log.replication.factor": len(machines),
+        "min.insync.replicas": 2,
+        "transaction.state.log.min.isr": 2,
+    }
+    for number, machine in enumerate(machines):
+        (own := folder / f"broker-{number}").mkdir()
+        listeners = f"PLAINTEXT://{machine.host}:{port},CONTROLLER://{machine.host}:{controller}"
+        brokers.append(_broker(own, machine, port, listeners, {"node.id": number, **settings}))
+    return brokers
+
+
+def _broker(
+    folder: Path,
+    machine: Machine,
+    port: int,
+    listeners: str,
+    more: Mapping[str, object],
+    formatting: Sequence[str] = (),
+) -> Server:
+    if not any(JARS.glob("kafka_*.jar")):
+        raise MissingProgram("Kafka's jars have not been fetched; run `make services`")
     settings = {
         "process.roles": "broker,controller",
-        "node.id": 1,
         "listeners": listeners,
         "advertised.listeners": listeners,
         "controller.listener.names": "CONTROLLER",
-        "controller.quorum.bootstrap.servers": controller,
         "log.dirs": folder / "kafka",
         "auto.create.topics.enable": "false",
         "group.initial.rebalance.delay.ms": 0,
@@ -176,18 +228,17 @@ def kafka(
     file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     java = [program("java"), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
     java += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{JARS}/*"]
-    storage = ["kafka.tools.StorageTool", "format", "--standalone", "-t", "jianbao-local-cluster0"]
-    storage += [f"--add-scram={user}" for user in scram]
+    storage = ["kafka.tools.StorageTool", "format", "-t", "jianbao-local-cluster0", *formatting]
     formatted = subprocess.run([*java, *storage, "-c", file], capture_output=True, text=True)
     if formatted.returncode:
         raise ServiceError(f"Kafka, which needs Java 17, did not start:\n{formatted.stderr}")
 
     def probe() -> None:
-        with admin_client(Connection(kafka=f"{HOST}:{port}")) as admin:
+        with admin_client(Connection(kafka=f"{machine.host}:{port}")) as admin:
             if not admin.describe_cluster()["brokers"]:
                 raise ServiceError("the broker has not registered yet")
 
-    return Server([*java, "kafka.Kafka", str(file)], folder / "kafka.log", port, probe)
+    return Server([*java, "kafka.Kafka", str(file)], folder / "kafka.log", port, probe, machine)
 
 
 def redis(
@@ -196,17 +247,18 @@ def redis(
     more: Sequence[str] = (),
     password: str | None = None,
     build: str | Path = "redis-server",
+    machine: Machine = LOCAL,
 ) -> Server:
     command = [program(str(build)), str(ROOT / "deploy" / "redis.conf")]
-    command += ["--bind", HOST, "--port", str(port), "--dir", str(folder), *more]
+    command += ["--bind", machine.host, "--port", str(port), "--dir", str(folder), *more]
     command += ["--requirepass", password] if password else []
-    connection = Connection(redis=f"redis://{HOST}:{port}", redis_password=password)
+    connection = Connection(redis=f"redis://{machine.host}:{port}", redis_password=password)
 
     def probe() -> None:
         with redis_errors(connection), redis_client(connection) as client:
             client.ping()
 
-    return Server(command, folder / "redis.log", port, probe)
+    return Server(command, folder / "redis.log", port, probe, machine)
 
 
 class Postgres(Server):

@@ -5,13 +5,13 @@ import os
 import sys
 import time
 
-from devtools.bench import archive, audio, live, local, service
+from devtools.bench import archive, audio, live, local, service, soak
 from devtools.bench.figures import Bench
 from devtools.cluster import STAGES, workplace
 
 _SPEED = [local.start, local.peer, local.tenfold, service.throughput, live.live]
 _SPEED += [audio.audio, archive.sqlite, archive.brief, archive.postgres]
-_LIMITS = [local.day, service.churn, service.flood]
+_LIMITS = [local.day, service.churn, service.flood, soak.soak]
 _ROWS = {row.__name__: row for row in (*_SPEED, *_LIMITS)}
 
 
@@ -19,7 +19,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("make bench", description="Give these in ARGS.")
     parser.add_argument("--rows", nargs="+", choices=_ROWS, default=[r.__name__ for r in _SPEED])
     parser.add_argument("--engine", default="auto")
-    parser.add_argument("--size", type=float, default=1, help="scales every row but `live`")
+    parser.add_argument("--size", type=float, default=1, help="scales all but `live` and `soak`")
     parser.add_argument("--audio", default="../shared/audio", help="a folder of Mandarin WAV files")
     parser.add_argument("--channels", type=int, default=500)
     parser.add_argument("--minutes", type=float, default=10)

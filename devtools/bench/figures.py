@@ -25,7 +25,7 @@ class Figure:
 
 @dataclass
 class Bench:
-    """`size` scales the input of every row but `live`, which has its own settings."""
+    """`size` scales the input of every row but `live` and `soak`, which have their own."""
 
     stack: ExitStack
     folder: Path
@@ -42,7 +42,8 @@ class Bench:
     @cached_property
     def servers(self) -> Servers:
         # The broker's clock then times both a segment's entry and a story's.
-        return Servers(self.stack, self.folder, **{"log.message.timestamp.type": "LogAppendTime"})
+        clock = {"log.message.timestamp.type": "LogAppendTime"}
+        return Servers.on_loopback(self.stack, self.folder, **clock)
 
     def scaled(self, amount: int) -> int:
         return max(round(amount * self.size), 1)

@@ -7,7 +7,7 @@ import random
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby, takewhile
 from typing import Any
@@ -26,15 +26,16 @@ Timed = tuple[float, dict[str, Any]]
 
 def live(bench: Bench) -> Iterator[Figure]:
     seconds = bench.minutes * 60
-    script = list(heapq.merge(*(_channel(n, seconds) for n in range(bench.channels)), key=_due))
+    script = list(script_of(bench.channels, seconds))
     with Cluster(bench.servers, "live", bench.partitions) as cluster:
         writer = Writer("collection")
         documents = (writer.document(f"news-{number}") for number in range(bench.documents))
         cluster.run("collection", "add", bench.write("collection", documents))
         workers = started(cluster, bench.workers, "--engine", bench.engine)
         before, lags = [worker.cpu_seconds() for worker in workers], []
+        joined = sum(worker.assignments() for worker in workers)
         with ThreadPoolExecutor(1) as thread:
-            talking = thread.submit(_talk, cluster, script)
+            talking = thread.submit(talk, cluster, script, _LATE_SECONDS)
             while not talking.done():
                 lags.append(sum(worker.metric("jianbao_lag_messages") for worker in workers))
                 time.sleep(_SAMPLE_SECONDS)
@@ -42,10 +43,21 @@ def live(bench: Bench) -> Iterator[Figure]:
         drained(workers, len(script))
         bench.notes += _costs(workers, before, characters_in(s for _, s in script), seconds)
         load = f"{bench.channels} channels, {bench.minutes:g} min, {bench.documents:,} documents"
-        yield _lag(load, lags, len(script) / seconds)
+        yield lag_growth(load, lags, len(script) / seconds)
         memory = sum(worker.memory("VmHWM") for worker in workers)
         yield Figure("the workers' peak memory", megabytes(memory), "3,000 MB", memory < 3e9)
         yield _latency(cluster)
+        yield rebalances(workers, joined)
+
+
+def script_of(channels: int, seconds: float) -> Iterator[Timed]:
+    return heapq.merge(*(_channel(n, seconds) for n in range(channels)), key=_due)
+
+
+def rebalances(workers: Sequence[Worker], before: int) -> Figure:
+    """No worker comes or goes, so any is a busy worker that was taken for dead."""
+    count = sum(worker.assignments() for worker in workers) - before
+    return Figure("workers that lost their partitions under load", str(count), "0", not count)
 
 
 def _due(timed: Timed) -> float:
@@ -59,12 +71,12 @@ def _channel(number: int, seconds: float) -> Iterator[Timed]:
     return takewhile(lambda each: _due(each) < seconds, timed)
 
 
-def _talk(cluster: Cluster, script: list[Timed]) -> None:
+def talk(cluster: Cluster, script: Iterable[Timed], late_seconds: float) -> None:
     """What falls due together is sent together, since the load shares the workers' cores."""
     with cluster.producer(linger_ms=1000) as producer:
         zero = time.monotonic()
         for tick, due in groupby(script, lambda timed: math.ceil(_due(timed) / _SEND_SECONDS)):
-            if (early := zero + tick * _SEND_SECONDS - time.monotonic()) < -_LATE_SECONDS:
+            if (early := zero + tick * _SEND_SECONDS - time.monotonic()) < -late_seconds:
                 raise Failure("this machine could not even send the speech in real time")
             time.sleep(max(early, 0))
             for _, segment in due:
@@ -83,7 +95,7 @@ def _costs(
         yield f"| `{worker.stage}` | {used / span:.2f} | {stepping / span:.0%} | {peak} |"
 
 
-def _lag(load: str, lags: list[float], segments_a_second: float) -> Figure:
+def lag_growth(load: str, lags: list[float], segments_a_second: float) -> Figure:
     """The first quarter is left out: channels are still joining, and no story has ended."""
     quarter = max(len(lags) // 4, 1)
     early, late = statistics.mean(lags[quarter : 2 * quarter]), statistics.mean(lags[-quarter:])

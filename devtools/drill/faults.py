@@ -12,9 +12,9 @@ from devtools.cluster import STAGES, Failure, Worker
 from devtools.drill.scene import Scene
 from devtools.drill.traps import POINTS
 from devtools.stand_in import Reply
+from jianbao.runtime.kafka.faust_driver import SESSION_SECONDS
 
 STOP_SECONDS = 10
-_SESSION_SECONDS = 8
 _OUTAGE_SECONDS = 3
 _SINK_KILLS = 3
 _STATEFUL = ("summary", "punctuation")
@@ -41,7 +41,7 @@ def kill(scene: Scene, victims: int, trap: tuple[str, str] | None) -> None:
 
 def _kill_at(scene: Scene, worker: Worker, point: str) -> None:
     if point == "claimed":
-        _terminate(scene, [worker])
+        terminate(scene, [worker])
         worker.start()
     scene.spring_trap(worker, point, signal.SIGKILL)
     scene.counts["trapped"] += 1
@@ -55,7 +55,7 @@ def _restart(scene: Scene, worker: Worker, count: str = "kills") -> None:
     scene.counts[count] += 1
 
 
-def _terminate(scene: Scene, workers: list[Worker]) -> None:
+def terminate(scene: Scene, workers: list[Worker]) -> None:
     started = time.monotonic()
     for worker in workers:
         worker.child.terminate()
@@ -74,7 +74,7 @@ def freeze(scene: Scene) -> None:
             scene.spring_trap(worker, "saved", signal.SIGSTOP)
         else:
             worker.child.send_signal(signal.SIGSTOP)
-    time.sleep(_SESSION_SECONDS + 1)
+    time.sleep(SESSION_SECONDS + 1)
     scene.flow()
     for worker in frozen:
         worker.child.send_signal(signal.SIGCONT)
@@ -83,19 +83,20 @@ def freeze(scene: Scene) -> None:
 
 def scale(scene: Scene) -> None:
     leaving = [scene.pick(stage) for stage in STAGES]
-    for stage in STAGES:
-        scene.add_worker(stage)
+    for worker in leaving:
+        scene.add_worker(worker.stage, worker.machine)
     scene.settle()
     scene.recover("workers added")
-    _terminate(scene, leaving)
+    terminate(scene, leaving)
     scene.workers = [worker for worker in scene.workers if worker not in leaving]
     scene.recover("workers removed")
 
 
 def restart_broker(scene: Scene) -> None:
+    [broker] = scene.cluster.servers.brokers
     with scene.unheard():
-        scene.cluster.servers.kafka.stop()
-        scene.cluster.servers.kafka.start()
+        broker.stop()
+        broker.start()
         ended = time.monotonic()
     scene.recover("broker restarted", ended)
 
@@ -150,7 +151,7 @@ def lose_checkpoints(scene: Scene) -> None:
         worker.command = [*worker.command, "--accept-lost-state"]
         worker.start()
     scene.recover("checkpoints lost")
-    _terminate(scene, workers)
+    terminate(scene, workers)
     for worker in workers:
         worker.command = worker.command[:-1]
         worker.start()
@@ -180,7 +181,7 @@ def restart_postgres(scene: Scene) -> None:
 
 
 def _redis(scene: Scene) -> Any:
-    return Redis(services.HOST, scene.cluster.servers.redis.port)
+    return Redis(scene.cluster.servers.redis.host, scene.cluster.servers.redis.port)
 
 
 FAULTS: dict[str, Callable[[Scene], None]] = {

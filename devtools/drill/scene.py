@@ -11,11 +11,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import product
 
 from devtools.cluster import STAGES, Cluster, Failure, Worker, until
+from devtools.drill.network import Network
 from devtools.drill.sinks import WATCHED, Sinks
 from devtools.drill.speaker import TICK_SECONDS, Speaker
 from devtools.drill.verifier import Breach, Verifier
+from devtools.services import LOCAL, Machine
 
 # A small quota has the collection pruned, and a short silence closes stories all through.
 _FLAGS = ("--idle-seconds", "5", "--collection-quota", "200")
@@ -26,11 +29,19 @@ _TRAPPED = (sys.executable, "-m", "devtools.drill.traps")
 
 class Scene:
     def __init__(
-        self, cluster: Cluster, channels: int, seed: int, engine: str, break_outbox: bool
+        self,
+        cluster: Cluster,
+        channels: int,
+        seed: int,
+        engine: str,
+        break_outbox: bool,
+        network: Network | None,
     ) -> None:
-        self.cluster, self.random = cluster, random.Random(seed)
+        self.cluster, self.random, self._network = cluster, random.Random(seed), network
+        self.machines = [network.add() if network else LOCAL for _ in range(2)]
         self.counts: Counter[str] = Counter()
         self.recoveries: dict[str, list[float]] = defaultdict(list)
+        self.takeovers: dict[str, list[float]] = defaultdict(list)
         self.stops: list[float] = []
         self.verifier = Verifier()
         self.speaker = Speaker(cluster, self.verifier, channels, seed)
@@ -42,17 +53,22 @@ class Scene:
         self._env = {"DRILL_TRAPS": str(cluster.servers.folder)}
         self._env |= {"DRILL_BREAK_OUTBOX": "1"} if break_outbox else {}
         self._floor, self._quiet, self._over = threading.Lock(), False, threading.Event()
-        for stage in STAGES * 2:
-            self.add_worker(stage)
+        for machine, stage in product(self.machines, STAGES):
+            self.add_worker(stage, machine)
         threads = cluster.enter_context(ThreadPoolExecutor(2))
         cluster.callback(self._over.set)
         self._jobs = [threads.submit(self._listen)]
         self.settle()
         self._jobs.append(threads.submit(self._talk))
 
-    def add_worker(self, stage: str) -> Worker:
-        self.workers.append(self.cluster.add_worker(stage, self._flags, _TRAPPED, self._env))
-        return self.workers[-1]
+    @property
+    def network(self) -> Network:
+        assert self._network
+        return self._network
+
+    def add_worker(self, stage: str, machine: Machine) -> None:
+        worker = self.cluster.add_worker(stage, self._flags, _TRAPPED, self._env, machine)
+        self.workers.append(worker)
 
     def pick(self, stage: str) -> Worker:
         return self.random.choice([worker for worker in self.workers if worker.stage == stage])
@@ -122,6 +138,13 @@ class Scene:
         self.recoveries[fault].append(seconds := time.monotonic() - ended)
         print(f"{fault}: every channel flowed after {seconds:.1f} s", flush=True)
         self.settle()
+
+    def survive(self, fault: str) -> None:
+        """Every channel must flow while the fault, which has just begun, still lasts."""
+        began = time.monotonic()
+        self.flow()
+        self.takeovers[fault].append(seconds := time.monotonic() - began)
+        print(f"{fault}: every channel flowed after {seconds:.1f} s, with it still so", flush=True)
 
     def finish(self) -> None:
         """The last stories are left for silence to close."""

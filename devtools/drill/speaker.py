@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from typing import Any
 
-from devtools.cluster import PATIENCE_SECONDS, Cluster
+from devtools.cluster import PATIENCE_SECONDS, REQUEST_MS, Cluster
 from devtools.drill.verifier import Verifier
 from devtools.speech import Writer
 
@@ -16,7 +16,10 @@ _JUNK = (b"", b"\xff\xfe", b'{"channel": "cut', b'{"text": 5}', b'{"channel": "x
 
 
 class Speaker:
-    """Every fifth channel is behind a transactional producer."""
+    """Every fifth channel is behind a transactional producer, if there is only one broker.
+
+    kafka-python's does not outlive its coordinator.
+    """
 
     def __init__(self, cluster: Cluster, verifier: Verifier, channels: int, seed: int) -> None:
         self.counts: Counter[str] = Counter()
@@ -27,11 +30,11 @@ class Speaker:
         self._topic = f"{cluster.prefix}.segments"
         names = [f"channel-{number}" for number in range(channels)]
         self._scripts = {name: Writer((seed, name)).segments(name) for name in names}
-        self._transactional = set(names[::5])
+        self._transactional = set(names[::5] if len(cluster.servers.brokers) == 1 else ())
         self.connect()
 
     def connect(self) -> None:
-        self._plain = self._cluster.producer()
+        self._plain = self._cluster.producer(request_timeout_ms=REQUEST_MS)
         self._careful = self._cluster.producer(transactional_id="drill")
         self._careful.init_transactions()
 

@@ -3,7 +3,10 @@ import uuid
 import pytest
 from prometheus_client import REGISTRY
 
+from jianbao.base.messages import Document
+from jianbao.base.options import Options
 from jianbao.nlp.collection.cache import MemoryCache
+from jianbao.nlp.collection.store import Collection
 from jianbao.runtime.kafka.cache import RedisCache
 from jianbao.runtime.kafka.clients import redis_client
 from jianbao.runtime.kafka.settings import Connection
@@ -27,6 +30,17 @@ def test_entries_come_back_by_kind_and_key(where, request):
     assert cache.get("statistics", ["b", "c", "a"]) == [b"", None, b"\x00"]
     assert cache.get("retrieved", ["a"]) == [None]
     assert cache.get("retrieved", []) == []
+    cache.delete("statistics", ["a", "c"])
+    assert cache.get("statistics", ["a", "b"]) == [None, b""]
+
+
+def test_a_document_that_leaves_the_collection_leaves_redis(cache, connection):
+    collection, client = Collection(Options(collection_quota=3), cache), redis_client(connection)
+    for number in range(10):
+        collection.apply([Document(id=f"news-{number}", text=f"青川第{number}号大桥通车。")])
+    assert len(client.keys(f"{connection.prefix}:*")) == len(collection) == 3
+    collection.apply([Document(id="news-9", withdrawn=True), Document(id="news-8", text="改期通车。")])
+    assert len(client.keys(f"{connection.prefix}:*")) == len(collection) == 2
 
 
 def test_keys_expire_and_lookups_are_counted(cache, connection):

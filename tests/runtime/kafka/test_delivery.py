@@ -3,7 +3,9 @@
 import signal
 
 import msgspec
+from redis import Redis
 
+from devtools import services
 from jianbao.base.messages import Segment
 from jianbao.runtime.kafka import layout
 from jianbao.runtime.kafka.checkpoints import checkpoint_key
@@ -90,6 +92,30 @@ def test_outages_of_redis_and_kafka_are_waited_out(site, kafka, redis):
     site.send(segments[15:])
     site.heard(segments)
     assert "Traceback" not in worker.output() + leaving.output()
+
+
+def test_a_worker_that_cannot_reach_redis_gives_way_and_comes_back(site, redis):
+    segments, port = newscast("handed-over", stories=3), services.free_port()
+    cut_off = site.worker("all", "--engine", "classic")
+    site.send(segments[:9])
+    site.heard(segments[:6])
+    # Only a worker that is told the new port reaches it.
+    site.redis.config_set("port", port)
+    with Redis(services.HOST, port) as moved:
+        try:
+            moved.client_kill_filter(_type="normal")
+            site.send(segments[9:15])
+            cut_off.says("punctuation is waiting: it leaves its partitions")
+            other = site.worker(
+                "all", "--engine=classic", f"--redis=redis://{services.HOST}:{port}"
+            )
+            site.heard(segments[:12])
+            assert other.stop() == 0
+        finally:
+            moved.config_set("port", redis.port)
+    site.send(segments[15:])
+    site.heard(segments)
+    assert "Traceback" not in cut_off.output()
 
 
 def test_silence_closes_a_story_even_behind_transaction_markers(site):

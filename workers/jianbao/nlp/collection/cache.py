@@ -12,6 +12,8 @@ class Cache(Protocol):
 
     def put(self, kind: Kind, entries: Mapping[str, bytes]) -> None: ...
 
+    def delete(self, kind: Kind, keys: Sequence[str]) -> None: ...
+
 
 class MemoryCache:
     """A cache in memory, which keeps the entries that were written last."""
@@ -27,3 +29,7 @@ class MemoryCache:
         self._entries.update(((kind, key), value) for key, value in entries.items())
         while len(self._entries) > self._capacity:
             self._entries.popitem(last=False)
+
+    def delete(self, kind: Kind, keys: Sequence[str]) -> None:
+        for key in keys:
+            self._entries.pop((kind, key), None)

@@ -48,7 +48,7 @@ class Collection:
         """Adds, replaces and withdraws. A document that is already there changes nothing."""
         self.offset = offset
         digests = [blake2b(json.encode(d), digest_size=12).digest() for d in documents]
-        keys = [self._key_prefix + digest.hex() for digest in digests]
+        keys, gone_before = [*map(self._key, digests)], set(self._gone)
         cached, fresh = self._cache.get("statistics", keys), {}
         for document, digest, key, packed in zip(documents, digests, keys, cached, strict=True):
             held = self._kinds[document.kind].get(document.id)
@@ -63,8 +63,13 @@ class Collection:
                 self._add(document, digest, packed)
         if fresh:
             self._cache.put("statistics", fresh)
+        if left := self._gone - gone_before:
+            self._cache.delete("statistics", [self._key(entry.digest) for entry in left])
         if len(self._added) >= BLOCK_DOCUMENTS:
             self.snapshot()
+
+    def _key(self, digest: bytes) -> str:
+        return self._key_prefix + digest.hex()
 
     def _statistics(self, document: Document) -> bytes:
         # A story's title is drawn from its text, and would count twice.

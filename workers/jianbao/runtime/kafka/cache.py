@@ -55,6 +55,13 @@ class RedisCache:
         except RedisError as error:
             self._rest(error)
 
+    def delete(self, kind: Kind, keys: Sequence[str]) -> None:
+        if time.monotonic() >= self._resting_until:
+            try:
+                self._client.delete(*(self._key(kind, key) for key in keys))
+            except RedisError as error:
+                self._rest(error)
+
     def _key(self, kind: Kind, key: str) -> str:
         return f"{self._prefix}:cache:{kind}:{key}"
 

@@ -74,14 +74,14 @@ class Checkpoints:
         self._connection = connection
         self._stage = stage
         self._topic_id = topic_id
-        self._primary = Primary(client, connection)
+        self.primary = Primary(client, connection)
         self._claim = client.register_script(_CLAIM)
         self._write = client.register_script(_WRITE)
 
     async def claim(self, partition: int) -> Checkpoint:
         """Raises the epoch and loads, atomically: no earlier owner can write after this."""
         key = checkpoint_key(self._connection, self._stage, partition)
-        flat: list[bytes] = await self._primary.run(self._claim, key)
+        flat: list[bytes] = await self.primary.run(self._claim, key)
         return parse_checkpoint(key, dict(zip(flat[::2], flat[1::2], strict=True)), self._topic_id)
 
     def mismatch(
@@ -131,7 +131,7 @@ class Checkpoints:
         for name, value in kept:
             arguments += [name, value]
         arguments += gone
-        if not await self._primary.run(self._write, checkpoint.key, arguments):
+        if not await self.primary.run(self._write, checkpoint.key, arguments):
             raise Fenced(
                 f"the checkpoint {checkpoint.key} was claimed by another worker, or has lost writes"
             )

@@ -19,6 +19,8 @@ from jianbao.runtime.kafka.settings import Connection
 
 REQUEST_SECONDS = 10
 _CONNECT_SECONDS = 3
+# Otherwise each stage in turn learns of a lost broker only by waiting for it.
+_METADATA_SECONDS = 3
 OLDEST_REDIS = "6.2"
 # A failover, a full disk, or another client's long script. Before Redis 7, the code of an error
 # in a script comes in the middle of the message.
@@ -33,6 +35,7 @@ def aiokafka_settings(connection: Connection) -> dict[str, Any]:
         "bootstrap_servers": connection.brokers,
         "client_id": connection.prefix,
         "request_timeout_ms": REQUEST_SECONDS * 1000,
+        "metadata_max_age_ms": _METADATA_SECONDS * 1000,
         **security_settings(connection),
     }
 

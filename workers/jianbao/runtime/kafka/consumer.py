@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -54,6 +54,7 @@ class GroupConsumer:
         self._arrived = asyncio.Event()
         self._retry = Retry(stage.name)
         self._app, self._has_started = self._new_app(), False
+        self._check_before_joining: Callable[[], Awaitable[None]] | None = None
 
     @property
     def readiness_error(self) -> str | None:
@@ -64,9 +65,16 @@ class GroupConsumer:
         """Stays in the group until cancelled. Faust gives up in some outages, and is made anew."""
         await self._retry.call_async(self._join)
 
+    def leave_until(self, check: Callable[[], Awaitable[None]]) -> None:
+        """Gives the partitions to other workers, and joins again once `check` raises no Outage."""
+        self._check_before_joining = check
+
     async def _join(self) -> None:
         if self._has_started:
             await self.close()
+            if self._check_before_joining:
+                await self._check_before_joining()
+                self._check_before_joining = None
             self._app = self._new_app()
         self._has_started = True
         try:
@@ -164,6 +172,8 @@ class GroupConsumer:
         raise reason
 
     def _check_group(self) -> None:
+        if self._check_before_joining:
+            raise Outage("it leaves its partitions to a worker that can reach Redis")
         error = self._app.kafka.group_error
         if isinstance(error, GroupAuthorizationFailedError | TopicAuthorizationFailedError):
             raise error

@@ -20,8 +20,9 @@ from jianbao.runtime.kafka.settings import Connection
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-SESSION_SECONDS = 8
-HEARTBEAT_SECONDS = 1
+# The shortest that a broker allows by default. A killed worker's partitions wait this long.
+SESSION_SECONDS = 6
+HEARTBEAT_SECONDS = 0.5
 _FETCH_RECORDS = 1024
 _RECHECK_SECONDS = 0.05
 # A fetch, and the checkpoint and send that follow it, cost as much as dozens of records. So while
@@ -127,7 +128,7 @@ class _Thread(stock.AIOKafkaConsumerThread):
             fetch_max_wait_ms=round(_GATHER_SECONDS * 1000),
             max_poll_records=_FETCH_RECORDS,
             session_timeout_ms=SESSION_SECONDS * 1000,
-            heartbeat_interval_ms=HEARTBEAT_SECONDS * 1000,
+            heartbeat_interval_ms=round(HEARTBEAT_SECONDS * 1000),
         )
 
     async def _fetch_records(

@@ -103,6 +103,10 @@ class Runner:
                 await self._apply(partition, partition.handler, batch)
             except Outage:
                 partition.handler = None
+                if self.checkpoints.primary.is_out_of_reach:
+                    # By the commit, the next owner sees whether Redis has lost a write.
+                    await self._acknowledge()
+                    self.group.leave_until(self.checkpoints.primary.ping)
                 raise
 
     async def _claim(self, partition: _Partition) -> Handler:
