@@ -45,6 +45,10 @@ BOUND = [
     ("北岛国驻联合国代表林达昨天表示，南湾国必须立即撤军。", "北岛国", "代表"),
     ("青云大厦昨天发生火灾，造成三人受伤。", "造成", "火灾"),
     ("报道称，北岛国已在沙漠中建立一个秘密哨所。", "哨所", "报道"),
+    ("两国外长会议将于日本时间11日下午在青川召开。", "日本", "时间"),
+    ("青川航空的航班今天全部停飞。去年7月，青川航空的机房发生火灾。", "火灾", "去年"),
+    ("春节假期首日，青川港发送旅客5万人次。", "5万", "首日"),
+    ("专家委员会表示，支持青川制药公司开发的新型口服抗病毒药物上市。", "药物上市", "支持"),
 ]  # fmt: skip
 
 
@@ -124,6 +128,11 @@ def test_a_paper_that_cites_an_unnamed_source_is_the_speaker(candidates):
 def test_a_day_goes_before_a_partner_and_stays_before_another_day(candidates):
     assert "马丁与南湾国外长举行会谈" in candidates("北岛国总理马丁4日与南湾国外长举行会谈。")
     assert all("4日" in each for each in candidates("青川市的学校4日与5日停课。") if "5日" in each)
+
+
+def test_two_people_are_not_cut_into_one(candidates):
+    found = candidates("青川市议员周明远和云岭县长林达宣布，将共同提出一项法案。")
+    assert any("林达" in each for each in found) and all("议员和" not in each for each in found)
 
 
 def test_no_headline_ends_inside_a_concession(candidates):

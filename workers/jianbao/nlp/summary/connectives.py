@@ -45,7 +45,7 @@ HEDGES = _words(
 # Verbs after which an event is only wanted.
 WISHES = _words(
     "探讨 研究 商讨 酝酿 准备 有意 想 要求 呼吁 敦促 催促 希望 建议 提议 申请 请求 寻求 力争 "
-    "争取 承诺 应 应该 应当 必须 需要"
+    "争取 承诺 应 应该 应当 必须 需要 支持 赞成"
 )
 # After one of these, the rest of the sentence is a goal or a forecast.
 AIMS = _words("力争 力求 争取 目标是 预计 预测 有望 期待")

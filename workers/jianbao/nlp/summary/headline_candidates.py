@@ -1,5 +1,6 @@
 """A story's candidate headlines: statements from its opening, less phrases that can go."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -7,6 +8,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from jianbao.ml.arrays import Floats
+from jianbao.nlp.summary.clauses import TIME_TAGS
 from jianbao.nlp.summary.features import StoryFeatures
 from jianbao.nlp.summary.omissions import Kind, Omission, best_omissions, omissions_of
 from jianbao.nlp.summary.opening import Piece
@@ -18,6 +20,7 @@ MOST_CANDIDATES = 12
 # At each level, a phrase goes where its words are less likely than this to be kept.
 _LEVELS = (0.0, 0.15, 0.35, 0.6, 0.9)
 _CUT_COST = 0.1
+_MONTH_OR_YEAR = re.compile("(?<!今)年|月(?!.*[日号])")
 _EACH_CHARACTER_OVER, _USUAL = 0.01, 30
 
 
@@ -95,6 +98,10 @@ class _Writer:
         return balanced(text)
 
 
+def _is_past(piece: Piece) -> bool:
+    return piece.word.tag in TIME_TAGS and bool(_MONTH_OR_YEAR.search(piece.word.said))
+
+
 def all_candidates(features: StoryFeatures, chances: Floats) -> Iterator[Candidate]:
     opening, has_main = features.opening, False
     placed = zip(opening.clauses, opening.spans, strict=True)
@@ -104,11 +111,16 @@ def all_candidates(features: StoryFeatures, chances: Floats) -> Iterator[Candida
         words = [[opening.pieces[at].word for at in span] for span in spans]
         statements = SentenceStatements(clauses, words)
         writer = _Writer(opening.pieces, spans, chances)
+        is_later = has_main
         if not has_main and (number == opening.clauses[-1][0] or any(c.stands for c in clauses)):
             has_main = True
             yield from writer.candidates(statements.main(), is_main=True)
+        # After the lead, a month or a year marks background, which must not read as news.
+        dates = [at for span in spans for at in span if is_later and _is_past(opening.pieces[at])]
         for statement in statements:
-            yield from writer.candidates(statement, is_main=False)
+            for candidate in writer.candidates(statement, is_main=False):
+                if all(at in candidate.kept or at > candidate.kept[-1] for at in dates):
+                    yield candidate
 
 
 def headline_candidates(features: StoryFeatures, chances: Floats) -> list[Candidate]:

@@ -49,12 +49,17 @@ def governs(word: Token) -> bool:
     return word.said in words.GOVERNORS and word.tag not in NOUNS
 
 
+def _is_zone(clause: Sequence[Token], at: int) -> bool:
+    """Whether a place names a clock, as in 日本时间."""
+    return clause[at].tag in ("ns", "j") and clause[at + 1].said == "时间"
+
+
 def _times(clause: Sequence[Token]) -> Iterator[Omission]:
     for at, word in enumerate(clause):
         if word.tag not in TIME_TAGS or word.said in words.BACKGROUND:
             continue
         start, end = at, at + 1 + any(w.said in ("许", "左右") for w in clause[at + 1 : at + 2])
-        while start and clause[start - 1].said in _CLOCKS:
+        while start and (clause[start - 1].said in _CLOCKS or _is_zone(clause, start - 1)):
             start -= 1
         before, after = clause[max(start - 1, 0) : start], clause[end : end + 1]
         # 与 joins two times in 三日与四日, and brings in a partner in 三日与某人会谈.
@@ -75,7 +80,7 @@ def _times(clause: Sequence[Token]) -> Iterator[Omission]:
         if (
             not is_limit
             and (opens or all(w.tag in _VERBAL_TAGS for w in after))
-            and (after or has_partner or not before)
+            and (after or has_partner)
         ):
             is_planned = any(map(governs, before))
             yield Omission(
@@ -83,12 +88,14 @@ def _times(clause: Sequence[Token]) -> Iterator[Omission]:
             )
 
 
-def _opens_a_title(before: Sequence[Token]) -> bool:
+def _opens_a_title(before: Sequence[Token], first: Token) -> bool:
     if not before:
         return True
+    if before[-1].tag == "nr":
+        return before[-1].end < first.start  # with no 、 between, two names would run together
     if before[-1].tag == "c":
         return any(word.tag == "nr" for word in before[-2:]) and before[-1].said != "及其"
-    return before[-1].tag in ("v", "p", "nr", *TIME_TAGS) and before[-1].said not in words.POSTINGS
+    return before[-1].tag in ("v", "p", *TIME_TAGS) and before[-1].said not in words.POSTINGS
 
 
 def _titles(clause: Sequence[Token]) -> Iterator[Omission]:
@@ -103,10 +110,10 @@ def _titles(clause: Sequence[Token]) -> Iterator[Omission]:
             start -= 1
         if start == at or clause[at - 1].tag not in ("n", "j"):
             continue
-        if _opens_a_title(clause[:start]):
+        if _opens_a_title(clause[:start], clause[start]):
             yield Omission(start, at, "title")
         is_identified = any(w.tag in NAMES for w in clause[start:at])
-        if is_identified and all(w.tag not in NOUNS | {"m"} for w in clause[at + 1 : at + 2]):
+        if is_identified and all(w.tag not in NOUNS | {"m", "c"} for w in clause[at + 1 : at + 2]):
             yield Omission(at, at + 1, "name")
 
 
@@ -142,6 +149,9 @@ def _adjuncts(clause: Sequence[Token]) -> Iterator[Omission]:
             # In 在北京举行的会议上, 在北京 belongs to the modifier.
             is_own = "的" not in rest[: verb - end + 2] and not words.CHANGES.intersection(rest)
             is_own &= not any(word.tag == "f" for word in clause[end:verb])
+            is_own &= rest[0] not in words.POSTINGS
+            # 了 marks the clause's own verb, so the phrase has ended before it.
+            is_own &= all(word.said != "了" for word in clause[start:end])
             if (is_closed or is_plain) and clause[end].tag in _VERBAL_TAGS and is_own:
                 yield Omission(start, end, "adjunct")
 

@@ -1,5 +1,6 @@
 """The runs of a sentence's clauses that state something by themselves, as the sentence does."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -17,6 +18,7 @@ _BRINGING_IN = ("指出", "强调", "表示", "称", "说")
 # The last character of a body that can act: 商务部, 白宫, 我国.
 _BODIES = tuple("部委局院会府社行司团队军厅省市区县国方宫校织盟")
 _CITING = ("援引", "引述")
+_SPAN_ENDING = re.compile("(?:[年以]来|首日|第.{1,2}[日天])$")
 _EXPLAINING = ("原因", "目的", "理由")
 _LINKS = frozenset(
     ("而", "但", "但是", "不过", "然而", "同时", "此外", "另外", "其中", "并", "并且")
@@ -117,6 +119,8 @@ class SentenceStatements:
         end = own.words[own.subject[-1]].end
         if any(word.said in ("等", "的") for word in own.words[own.subject.stop :][:3]):
             return None  # it is only the subject of a description
+        if any(map(_is_person, takewhile(lambda w: w.tag != "v", own.words[own.subject.stop :]))):
+            return None  # it is only the start of that person's title
         named = [word for word in self._pieces[clause] if word.start < end]
         return (
             None if named and named[-1].said.endswith(("日", "号")) else Part(clause, 0, len(named))
@@ -144,8 +148,7 @@ class SentenceStatements:
         binding = words.BACKGROUND | words.AIMS | halves
         if any(clause.phrases & binding for _, clause in earlier):
             return
-        is_dated = any(not c.has_verb and PERIOD.search(c.said) for _, c in earlier[-1:])
-        if is_dated and self._clauses[first].has_figure:
+        if self._clauses[first].has_figure and any(_is_period(c) for _, c in earlier[-1:]):
             return  # a figure keeps its period
         earlier = [(at, clause) for at, clause in earlier if not clause.is_preamble]
         body = next((c for c in self._clauses[first:] if c.has_verb), self._clauses[first])
@@ -175,13 +178,20 @@ class SentenceStatements:
         saying = self._clauses[said[-1]]
         # In 还有居民坦言, the speaker is not the subject of the clause before.
         is_clear = saying.subject or all(word.tag not in NOUNS for word in saying.words)
-        if is_clear and words.SAYINGS.issuperset(verbs) and (speaker := self._lender(said[-1])):
+        speaker = is_clear and words.SAYINGS.issuperset(verbs) and self._lender(said[-1])
+        # 三十家 is only the count of whoever spoke.
+        if speaker and self._pieces[speaker.clause][speaker.end - 1].tag != "m":
             yield "quoted", (speaker,)
 
 
 def _is_person(word: Token) -> bool:
     """A Latin spelling only glosses the name before it."""
     return word.tag == "nr" and not word.said.isascii()
+
+
+def _is_period(clause: Clause) -> bool:
+    is_named = not clause.has_verb and PERIOD.search(clause.said)
+    return bool(is_named or _SPAN_ENDING.search(clause.said))
 
 
 def _is_frame(clause: Clause) -> bool:

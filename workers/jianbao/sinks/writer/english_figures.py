@@ -150,3 +150,15 @@ def wrong_figures(chinese: str, english: str) -> Iterator[str]:
         is_idiom = (number.is_word and number.value <= _IDIOMATIC) or not number.value
         if number.value not in said and not is_idiom:
             yield number.text
+    yield from _added_dates(keyed, english)
+
+
+def _added_dates(keyed: str, english: str) -> Iterator[str]:
+    """News says 27日, and a model guesses its month, or its day of the week."""
+    months = {figure.value for figure in figures(keyed) if figure.kind == "month"}
+    for number, month in enumerate(_MONTHS.split(), 1):
+        found = re.search(rf"\b{month}\.? \d\d?(?!\d)|\b\d\d?(?:\w\w of)? {month}\b", english)
+        if found and number not in months:
+            yield found[0]
+    if not re.search("周|星期|礼拜", keyed):
+        yield from re.findall(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b", english)
