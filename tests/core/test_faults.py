@@ -184,6 +184,7 @@ def test_mixed_scripts_have_their_names(stories, texts, place, person):
         "字幕由白鹭工作室提供感谢观看",
         "白鹭字幕组 翻译",
         "中文字幕志愿者 白鹭",
+        "点赞 订阅 转发 打赏 订阅",
         "請按讚 訂閱 分享 開啟小鈴鐺",
         "谢谢观看记得点赞关注哦",
         "欢迎订阅白鹭频道",

@@ -49,6 +49,7 @@ _CREDITS = (
     rf"|{_PLEASE}(?=.{{0,9}}(?:订阅|打赏|[点按]赞))"
     rf"(?:{_ACT}[ 、,，和并与加]?){{1,5}}(?:{_ACT}|支持)"
     r"(?: ?支持\w{0,12}|\w{0,6}频道|我们?)?[哦哟吧]?"
+    rf"|(?=.{{0,9}}订阅)(?:{_ACT}[ 、,，]?){{4,11}}{_ACT}"
     rf"|{_PLEASE}(?:订阅\w{{1,8}}频道|一键三连)[哦哟吧]?"
 )
 # A presenter says these too, so they leave only beside a credit.
