@@ -9,9 +9,16 @@ from devtools.bench import archive, audio, live, local, service, soak
 from devtools.bench.figures import Bench
 from devtools.cluster import STAGES, workplace
 
-_SPEED = [local.start, local.peer, local.tenfold, service.throughput, live.live]
-_SPEED += [audio.audio, archive.sqlite, archive.brief, archive.postgres]
-_LIMITS = [local.day, service.churn, service.flood, soak.soak]
+_SPEED = [local.start, local.peer, local.release, local.cores, local.tenfold]
+_SPEED += [
+    service.throughput,
+    live.live,
+    audio.audio,
+    archive.sqlite,
+    archive.brief,
+    archive.postgres,
+]
+_LIMITS = [local.day, service.churn, service.flood, soak.soak, live.live_release]
 _ROWS = {row.__name__: row for row in (*_SPEED, *_LIMITS)}
 
 
@@ -28,6 +35,7 @@ def _arguments() -> argparse.Namespace:
         "--workers", nargs="+", choices=(*STAGES, "all"), default=["punctuation", *STAGES]
     )
     parser.add_argument("--partitions", type=int, default=4)
+    parser.add_argument("--release", default="4000a49", help="the commit to compare with")
     return parser.parse_args()
 
 

@@ -37,6 +37,7 @@ class Bench:
     documents: int
     workers: list[str]
     partitions: int
+    release: str
     notes: list[str] = field(default_factory=list)
 
     @cached_property

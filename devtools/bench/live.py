@@ -9,12 +9,15 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import groupby, takewhile
+from pathlib import Path
 from typing import Any
 
 from devtools.bench.figures import Bench, Figure, characters_in, megabytes
 from devtools.bench.service import drained, send, started
 from devtools.cluster import Cluster, Failure, Worker
+from devtools.releases import installed_release
 from devtools.speech import Writer
 
 _SAMPLE_SECONDS = 3
@@ -25,9 +28,19 @@ Timed = tuple[float, dict[str, Any]]
 
 
 def live(bench: Bench) -> Iterator[Figure]:
+    return _live(bench, "live", None)
+
+
+def live_release(bench: Bench) -> Iterator[Figure]:
+    """The same on `--release`, to be run beside it."""
+    figures = _live(bench, "earlier", installed_release(bench.release))
+    return (replace(each, what=f"{bench.release}: {each.what}") for each in figures)
+
+
+def _live(bench: Bench, prefix: str, release: Path | None) -> Iterator[Figure]:
     seconds = bench.minutes * 60
     script = list(script_of(bench.channels, seconds))
-    with Cluster(bench.servers, "live", bench.partitions) as cluster:
+    with Cluster(bench.servers, prefix, bench.partitions, release) as cluster:
         writer = Writer("collection")
         documents = (writer.document(f"news-{number}") for number in range(bench.documents))
         cluster.run("collection", "add", bench.write("collection", documents))

@@ -1,5 +1,6 @@
 """The rows that need no services."""
 
+import os
 import resource
 import statistics
 import subprocess
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from devtools.bench.figures import SAME_MEMORY, Bench, Figure, characters_in, megabytes, speech
 from devtools.cluster import JIANBAO, Failure, memory_of, own_environment
+from devtools.releases import installed_release
 from devtools.speech import CHARACTERS_A_SECOND
 
 _SENTENCE = {"channel": "one", "text": "连接青川市和云岭县的青云大桥今天上午正式通车"}
@@ -45,10 +47,11 @@ def cost_of(*arguments: str, program: Sequence[str] = JIANBAO) -> Cost:
     return Cost(time.perf_counter() - started, cpu_seconds, peak)
 
 
-def cost_of_run(bench: Bench, file: str, *flags: str) -> Cost:
+def cost_of_run(bench: Bench, file: str, *flags: str, program: Sequence[str] = JIANBAO) -> Cost:
     """Less the time to start, which one sentence shows."""
     start, whole = (
-        cost_of("run", path, "--json", *flags) for path in (bench.write("one", [_SENTENCE]), file)
+        cost_of("run", path, "--json", *flags, program=program)
+        for path in (bench.write("one", [_SENTENCE]), file)
     )
     return Cost(whole.seconds - start.seconds, whole.cpu_seconds - start.cpu_seconds, whole[2])
 
@@ -96,6 +99,31 @@ def peer(bench: Bench) -> Iterator[Figure]:
         "1.0",
         theirs >= ours,
     )
+
+
+def release(bench: Bench) -> Iterator[Figure]:
+    """The two take turns, so that both meet the same machine."""
+    earlier = ("env", f"PYTHONPATH={installed_release(bench.release)}", *JIANBAO)
+    file = bench.write("turn", speech("turn", bench.scaled(20_000)))
+    flags = ("--engine", bench.engine)
+    turns = [
+        [cost_of_run(bench, file, *flags, program=each).cpu_seconds for each in (JIANBAO, earlier)]
+        for _ in range(3)
+    ]
+    ours, theirs = map(sum, zip(*turns, strict=True))
+    what = f"CPU time for a character ÷ {bench.release}'s"
+    yield Figure(what, f"{ours / theirs:.2f}", "1 or less", ours <= theirs)
+
+
+def cores(bench: Bench) -> Iterator[Figure]:
+    files = [bench.write(f"f{n}", speech(f"f{n}", bench.scaled(3_000))) for n in range(20)]
+    first, second, *_ = sorted(os.sched_getaffinity(0))
+    one, two = (
+        cost_of("run", *files, "--engine", bench.engine, program=("taskset", "-c", on, *JIANBAO))
+        for on in (f"{first}", f"{first},{second}")
+    )
+    gain = one.seconds / two.seconds
+    yield Figure("`jianbao run` on 20 files, two cores ÷ one", f"{gain:.2f}", "1.7", gain >= 1.7)
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:

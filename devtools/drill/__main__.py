@@ -10,7 +10,8 @@ from devtools.cluster import STAGES, Cluster, Failure, Servers, workplace
 from devtools.drill import cluster_faults, faults
 from devtools.drill.network import Network, enter_own_network
 from devtools.drill.scene import Scene
-from devtools.drill.upgrade import install_release, upgrade
+from devtools.drill.upgrade import upgrade
+from devtools.releases import installed_release
 
 _PARTITIONS = 4
 _FAULTS = faults.FAULTS | cluster_faults.FAULTS
@@ -35,8 +36,6 @@ def _arguments() -> argparse.Namespace:
     if given.faults is None:
         given.faults = list(cluster_faults.FAULTS if given.cluster else faults.FAULTS)
     unfit = _ONLY_ON_LOOPBACK if given.cluster else cluster_faults.FAULTS.keys()
-    if given.cluster and given.upgrade_from:
-        parser.error("--upgrade-from installs a release, for which the cluster has no network")
     if wrong := sorted(unfit & set(given.faults)):
         parser.error(f"{wrong[0]} runs only {'without' if given.cluster else 'with'} --cluster")
     return given
@@ -80,12 +79,12 @@ def _report(scene: Scene) -> None:
 
 def main() -> None:
     given, started = _arguments(), time.monotonic()
+    release = installed_release(given.upgrade_from) if given.upgrade_from else None
     if given.cluster and (cause := enter_own_network()):
         print(f"SKIPPED: the cluster needs Linux's network namespaces, and root ({cause})")
         return
     with workplace("drill") as (stack, folder):
         print(f"Drill: seed {given.seed}, {given.channels} channels, {given.engine}", flush=True)
-        release = given.upgrade_from and install_release(given.upgrade_from, folder / "release")
         if network := stack.enter_context(Network()) if given.cluster else None:
             servers = cluster_faults.start_servers(stack, folder, network)
         else:

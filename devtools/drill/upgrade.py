@@ -1,22 +1,7 @@
 """An upgrade from an earlier release under load, one worker at a time, as CHANGELOG.md has it."""
 
-import subprocess
-import sys
-from pathlib import Path
-
-from devtools.cluster import Failure
 from devtools.drill.faults import terminate
 from devtools.drill.scene import Scene
-from devtools.services import ROOT
-
-
-def install_release(commit: str, folder: Path) -> Path:
-    """The folder of that commit's package. It runs on today's libraries."""
-    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", str(folder)]
-    done = subprocess.run([*pip, f"git+{ROOT.as_uri()}@{commit}"], capture_output=True, text=True)
-    if done.returncode:
-        raise Failure(f"{commit} could not be installed:\n{done.stderr[-2000:]}")
-    return folder
 
 
 def upgrade(scene: Scene) -> None:

@@ -39,7 +39,9 @@ def test_a_document_that_leaves_the_collection_leaves_redis(cache, connection):
     for number in range(10):
         collection.apply([Document(id=f"news-{number}", text=f"青川第{number}号大桥通车。")])
     assert len(client.keys(f"{connection.prefix}:*")) == len(collection) == 3
-    collection.apply([Document(id="news-9", withdrawn=True), Document(id="news-8", text="改期通车。")])
+    collection.apply(
+        [Document(id="news-9", withdrawn=True), Document(id="news-8", text="改期通车。")]
+    )
     assert len(client.keys(f"{connection.prefix}:*")) == len(collection) == 2
 
 
