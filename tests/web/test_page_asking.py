@@ -115,7 +115,7 @@ def test_the_digest_and_exports_hold_what_the_filters_say(desk, june, visit, cho
     word = download(page, "Word")
     assert word.suggested_filename == f"jianbao-2025-06-02_2025-06-03-city-{value}.docx"
     text = "\n".join(each.text for each in docx.Document(word.path()).paragraphs)
-    assert "茶叶" in text and "city" in text and "Asia/Shanghai" in text and "大桥" not in text
+    assert "茶叶" in text and "city" in text and "Beijing time" in text and "大桥" not in text
 
 
 @pytest.fixture(scope="module")

@@ -163,7 +163,7 @@ def test_the_zone_and_the_figures_are_the_readers(desk, digits, figure):
         assert "2026-03-04 12:00" in text and "Asia/Shanghai" in text
         assert figure in text and not any(each in text for each in other)
     digest = desk.digest(wanted, ZONE, digits=digits)
-    assert figure in digest.events[0].summary and "Asia/Shanghai" in text_of(digest)
+    assert figure in digest.events[0].summary and "北京时间" in text_of(digest)
 
 
 @pytest.mark.parametrize(("language", "mark"), [("zh", "标点"), ("en", "punctuation")])
