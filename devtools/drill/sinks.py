@@ -6,10 +6,12 @@ from collections import Counter
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from devtools import services
 from devtools.cluster import Cluster, Failure, until
 from devtools.stand_in import Reply, Request, StandIn, completion
+from jianbao.base.messages import Story
 from jianbao.sinks.archive.archive import Archive
 from jianbao.sinks.archive.search import Filter
 
@@ -21,6 +23,12 @@ _WRITTEN_FOR = "channel-1"
 def _first_words(request: Request) -> Reply:
     said = json.loads(request.json["messages"][1]["content"])["transcript"]
     return completion(json.dumps({"headline": said.split("，")[0][:30], "summary": said[:100]}))
+
+
+def _is_same(kept: Story, sent: dict[str, Any]) -> bool:
+    """An earlier release sent no `alerts`. The archive's migration adds them."""
+    story = msgspec.json.decode(json.dumps(sent), type=Story)
+    return kept == (story if "alerts" in sent else replace(story, alerts=kept.alerts))
 
 
 class Sinks:
@@ -68,10 +76,11 @@ class Sinks:
 
         def is_archived() -> bool:
             entries = [entry for entry, _ in archive.search(Filter(), sys.maxsize)]
-            kept = {e.story.id: json.loads(msgspec.json.encode(e.story)) for e in entries}
+            kept = {entry.story.id: entry.story for entry in entries}
             by_model = {e.story.id for e in entries if e.written}
             return (
-                (kept, len(entries)) == (stories, len(stories))
+                len(entries) == len(stories)
+                and all(id in kept and _is_same(kept[id], stories[id]) for id in stories)
                 and bool(by_model)
                 and by_model <= written
             )
