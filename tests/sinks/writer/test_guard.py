@@ -43,6 +43,7 @@ def test_what_was_said_passes_in_other_words(guard, text):
         ("局长李建国表示，大桥总投资82亿元", "name"),
         ("周明远在上海表示，大桥总投资82亿元", "name"),
         ("青云大桥总投资28亿元", "figure"),
+        ("青川市第四座大桥总投资82亿元", "figure"),
         ("青云大桥总投资82万元", "figure"),
         ("青云大桥总投资82亿美元", "figure"),
         ("周明远3月6日表示，大桥不收取通行费", "figure"),

@@ -163,7 +163,13 @@ class Guard:
                 or (key[start:end] == "一" and figure.kind == "things")
                 or (not counted & {start, start - 1} and figure.kind in LOOSELY_COUNTED)
             )
-            is_said = any(supports(said, figure, key) for said in self._figures)
+            # 第三届 is not borne out by the 三 of 三亚.
+            is_ordinal = key[:start].endswith("第") and figure.value > 1
+            is_said = any(
+                supports(said, figure, key)
+                and (not is_ordinal or self._all.endswith("第", 0, said.span[0]))
+                for said in self._figures
+            )
             readings[figure.span] = readings.get(figure.span) or is_word or is_said
         for (start, end), is_said in readings.items():
             if not is_said:

@@ -50,7 +50,7 @@ VAGUE = re.compile(
 )
 REPORTS = re.compile(
     "表示|指出|强调|认为|宣布|宣称|声称|通报|透露|披露|介绍|报道|报导|显示|获悉|写道|谈到|证实|回应|"
-    "推测|估计|公布|发布|明确|提到|爆出|[说称指]"
+    "报告|推测|估计|公布|发布|明确|提到|爆出|[说称指]"
 )
 # Each says how sure the rest of its clause is. A text keeps the kind, in any of its words.
 HEDGE = re.compile(
