@@ -128,8 +128,8 @@ def train_terms(titled: Sequence[Record]) -> Arrays:
     keys, leads = np.unique(np.concatenate(said), return_counts=True)
     titles = np.bincount(keys.searchsorted(np.concatenate(kept)), minlength=len(keys))
     is_known = leads >= _FEWEST_LEADS
-    rarity = np.log(len(titled) / np.append(leads[is_known], _FEWEST_LEADS / 2))
-    leads, titles = np.append(leads[is_known], 0), np.append(titles[is_known], 0)
+    rarity = np.log(len(titled) / np.append(leads[is_known], [_FEWEST_LEADS / 2]))
+    leads, titles = np.append(leads[is_known], [0]), np.append(titles[is_known], [0])
     salience = (titles + _PRIOR_TITLES) / (leads + _PRIOR_LEADS)
     return {
         "terms": pack_sorted(keys[is_known]),

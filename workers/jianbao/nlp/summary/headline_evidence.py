@@ -34,14 +34,14 @@ class HeadlineEvidence:
         self._features, self._pieces = features, features.opening.pieces
         pieces = self._pieces
         self._sizes = [len(piece.atoms) for piece in pieces]
-        sums = np.append(0, bigrams.in_title[bigrams.pairs.at].cumsum())
+        sums = np.append([0], bigrams.in_title[bigrams.pairs.at].cumsum())
         starts, lengths = np.array([(p.place, max(len(p.word.said) - 1, 1)) for p in pieces]).T
         ranked = (sums[np.minimum(starts + lengths, len(sums) - 1)] - sums[starts]) / lengths
         self.chances: Floats = ranked / max(ranked.max(), 1e-6) * 0.8 + 1e-4
         self._steps: Floats | None = None
         if tagged := features.opening_scores:
             firsts, lasts = (np.array([piece.atoms[end] for piece in pieces]) for end in (0, -1))
-            sums = np.append(0, sigmoid(tagged["kept"][:, 0]).cumsum())
+            sums = np.append([0], sigmoid(tagged["kept"][:, 0]).cumsum())
             self.chances = (sums[lasts + 1] - sums[firsts]) / self._sizes + 1e-4
             steps = np.maximum(tagged.steps(), _LEAST_LOG)
             self._first = np.maximum(tagged.first(), _LEAST_LOG)[firsts]

@@ -92,7 +92,9 @@ def _tagger_numbers(features: StoryFeatures, pairs: StoryBigrams) -> Floats:
     places, atoms = np.array(placed).T
     kept = sigmoid(scores["kept"][atoms, 0])
     in_title = sigmoid(scores["in_title"][atoms, 0])
-    for row, values in zip(numbers, (in_title, kept * np.append(kept[1:], 0), kept), strict=False):
+    for row, values in zip(
+        numbers, (in_title, kept * np.append(kept[1:], [0]), kept), strict=False
+    ):
         np.maximum.at(row, pairs.at[places], values)
     numbers[3] = 1
     return numbers
