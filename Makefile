@@ -5,6 +5,8 @@ CORPORA ?= ../shared/corpora
 JARS := .services/kafka/.fetched
 PAGE_TOOLS := devtools/page/node_modules/.package-lock.json
 TYPES := $(shell find workers -name "*.pxd")
+# Tests run in two processes, since many only wait for a server.
+IN_TWO := --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo test lint lowest newest stack drill bench servers services schemas tables events guard
 
@@ -13,9 +15,8 @@ install: $(INSTALLED)
 demo: install
 	$(BIN)/jianbao run examples/newscast.jsonl
 
-# In two processes, since many tests only wait for a server.
 test: install services
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest $(IN_TWO)
 
 lint: install $(PAGE_TOOLS)
 	$(BIN)/ruff check .
@@ -46,8 +47,8 @@ newest: install servers
 	rm -rf $(NEWEST)
 	python=$$(devtools/newest-python) && $(BIN)/uv venv --python "$$python" $(NEWEST)
 	$(BIN)/uv pip install --quiet --python $(NEWEST)/bin/python ".[audio]" \
-		hypothesis onnx pytest trustme
-	$(NEWEST)/bin/pytest tests/sources/audio
+		hypothesis onnx pytest pytest-xdist trustme
+	$(NEWEST)/bin/pytest $(IN_TWO) tests/sources/audio
 
 stack: install servers
 	@exec $(BIN)/python -m devtools.stack
