@@ -128,8 +128,8 @@ class Servers:
         return cls(folder, redis, [kafka])
 
     @property
-    def kafka(self) -> str:
-        return ",".join(broker.address for broker in self.brokers)
+    def kafka(self) -> list[str]:
+        return [broker.address for broker in self.brokers]
 
     def start_brokers(self, brokers: Sequence[services.Server]) -> None:
         for broker in brokers:
@@ -151,7 +151,7 @@ class Cluster(ExitStack):
         self.servers, self.prefix, self.partitions = servers, prefix, partitions
         self.workers: list[Worker] = []
         self._env = own_environment() | {
-            "JIANBAO_KAFKA": servers.kafka,
+            "JIANBAO_KAFKA": ",".join(servers.kafka),
             "JIANBAO_REDIS": f"redis://{servers.redis.address}",
             "JIANBAO_PREFIX": prefix,
         }
@@ -186,16 +186,16 @@ class Cluster(ExitStack):
         return worker
 
     def producer(self, **settings: Any) -> KafkaProducer:
-        brokers = self.servers.kafka.split(",")
+        brokers = self.servers.kafka
         return KafkaProducer(bootstrap_servers=brokers, enable_idempotence=True, **settings)
 
     def admin(self) -> KafkaAdminClient:
-        return KafkaAdminClient(bootstrap_servers=self.servers.kafka.split(","))
+        return KafkaAdminClient(bootstrap_servers=self.servers.kafka)
 
     def consumer(self, topic: str, partitions: int | None = None) -> KafkaConsumer:
         """From the start, outside any group. Checksums in Python would take the workers' time."""
         consumer = KafkaConsumer(
-            bootstrap_servers=self.servers.kafka.split(","),
+            bootstrap_servers=self.servers.kafka,
             auto_offset_reset="earliest",
             check_crcs=False,
             request_timeout_ms=REQUEST_MS,

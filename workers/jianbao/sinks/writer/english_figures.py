@@ -137,7 +137,8 @@ def wrong_figures(chinese: str, english: str) -> Iterator[str]:
     keyed = name_key(_with_whole_ranges(chinese))
     english = unicodedata.normalize("NFKC", english)
     numbers, said = [*_numbers(english)], set[Decimal]()
-    for (start, end), found in _readings(keyed).items():
+    readings = _readings(keyed)
+    for (start, end), found in readings.items():
         said.update(value for each in found for value in _values(each, keyed[end:]))
         is_counted = found[0].kind in ("dead", "hurt", "people", "%") and len(found) == 1
         is_needed = not found[0].is_spelled or _is_large(keyed, found)
@@ -150,12 +151,12 @@ def wrong_figures(chinese: str, english: str) -> Iterator[str]:
         is_idiom = (number.is_word and number.value <= _IDIOMATIC) or not number.value
         if number.value not in said and not is_idiom:
             yield number.text
-    yield from _added_dates(keyed, english)
+    months = {each.value for found in readings.values() for each in found if each.kind == "month"}
+    yield from _added_dates(keyed, months, english)
 
 
-def _added_dates(keyed: str, english: str) -> Iterator[str]:
+def _added_dates(keyed: str, months: set[Decimal], english: str) -> Iterator[str]:
     """News says 27日, and a model guesses its month, or its day of the week."""
-    months = {figure.value for figure in figures(keyed) if figure.kind == "month"}
     for number, month in enumerate(_MONTHS.split(), 1):
         found = re.search(rf"\b{month}\.? \d\d?(?!\d)|\b\d\d?(?:\w\w of)? {month}\b", english)
         if found and number not in months:
