@@ -1,6 +1,5 @@
 """A span of a media file's sound, for the page's player."""
 
-import io
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,11 @@ from jianbao.base.errors import InputError
 from jianbao.sources.audio import RATE
 from jianbao.sources.audio.decoding import chosen_track, open_media
 from jianbao.sources.audio.mixing import Samples
-from jianbao.sources.audio.recording import LONGEST_CLIP
+from jianbao.sources.audio.recording import LONGEST_CLIP, as_mp3
 
 # A seek in a file with no index may land late, and a decoder needs a run-up.
 _SEEK_BACK_SECONDS = 12
-_BITS, _JITTER_SAMPLES = 48_000, RATE // 20
+_JITTER_SAMPLES = RATE // 20
 
 
 def sound_of(path: Path, start: float, end: float, track: int | None) -> bytes | None:
@@ -27,14 +26,7 @@ def sound_of(path: Path, start: float, end: float, track: int | None) -> bytes |
             samples = _samples(source, voice, start, min(end, start + LONGEST_CLIP))
     except av.FFmpegError as error:
         raise InputError(f"{path.name}: its sound cannot be read ({error.strerror})") from None
-    if not len(samples):
-        return None
-    frame, file = av.AudioFrame.from_ndarray(samples[None], "s16", "mono"), io.BytesIO()
-    frame.sample_rate = RATE
-    with av.open(file, "w", "mp3") as clip:
-        stream: Any = clip.add_stream("libmp3lame", RATE, layout="mono", bit_rate=_BITS)
-        clip.mux([*stream.encode(frame), *stream.encode(None)])
-    return file.getvalue()
+    return as_mp3(samples)
 
 
 def _samples(source: Any, voice: Any, start: float, end: float) -> Samples:

@@ -32,6 +32,17 @@ def _safe(name: str) -> str:
     return f"{re.sub(r'[^-0-9A-Za-z一-鿿]', '_', name)[:40]}-{digest_of(name)[:8]}"
 
 
+def as_mp3(sound: Samples) -> bytes | None:
+    """A clip for a player, or None if there is no sound."""
+    if not len(sound):
+        return None
+    file = io.BytesIO()
+    with av.open(file, "w", "mp3") as clip:
+        stream: Any = clip.add_stream("libmp3lame", RATE, layout="mono", bit_rate=_CLIP_BITS)
+        clip.mux([*stream.encode(_frame(sound)), *stream.encode(None)])
+    return file.getvalue()
+
+
 def _frame(samples: Samples) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "s16", "mono")
     frame.sample_rate = RATE
@@ -82,13 +93,7 @@ class Recordings:
         sound = np.concatenate([np.zeros(0, np.int16), *minutes])[first % _MINUTE :][
             : after - first
         ]
-        if not len(sound):
-            return None
-        file = io.BytesIO()
-        with av.open(file, "w", "mp3") as clip:
-            stream: Any = clip.add_stream("libmp3lame", RATE, layout="mono", bit_rate=_CLIP_BITS)
-            clip.mux([*stream.encode(_frame(sound)), *stream.encode(None)])
-        return file.getvalue()
+        return as_mp3(sound)
 
 
 class Recorder:
