@@ -18,7 +18,7 @@ _SPEED += [
     archive.brief,
     archive.postgres,
 ]
-_LIMITS = [local.day, service.churn, service.flood, soak.soak, live.live_release]
+_LIMITS = [local.day, service.churn, service.flood, soak.soak, live.live_release, live.capacity]
 _ROWS = {row.__name__: row for row in (*_SPEED, *_LIMITS)}
 
 

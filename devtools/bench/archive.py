@@ -130,7 +130,7 @@ def timed_brief(archive: Archive) -> tuple[float, float, list[int]]:
 
 def two_weeks(place: str, count: int) -> Archive:
     """A week, and the one before it, which a brief counts too."""
-    archive = Archive(place, scorer=open_event_scorer())
+    archive = Archive(place, scorer=open_event_scorer().keeping(count // 3))  # fills it sooner
     stories = _stories(count, 2 * _WEEK, _BRIEF_WRITTEN)
     while batch := list(islice(stories, _BATCH)):
         archive.store(batch)

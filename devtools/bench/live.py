@@ -24,7 +24,13 @@ _SAMPLE_SECONDS = 3
 _SEND_SECONDS = 0.1
 _LATE_SECONDS = 2
 _STAGGER_SECONDS = 20
+_HOPELESS_SECONDS = 10
+_STEP, _CLOSE_ENOUGH = 1.25, 1.13
 Timed = tuple[float, dict[str, Any]]
+
+
+class OverloadError(Failure):
+    """There are too many channels for the run to go on."""
 
 
 def live(bench: Bench) -> Iterator[Figure]:
@@ -37,6 +43,25 @@ def live_release(bench: Bench) -> Iterator[Figure]:
     return (replace(each, what=f"{bench.release}: {each.what}") for each in figures)
 
 
+def capacity(bench: Bench) -> Iterator[Figure]:
+    """The most channels at which every figure of `live` passes, sought from `--channels`."""
+    most, too_many, channels = 0, math.inf, bench.channels
+    while channels > most and too_many > _CLOSE_ENOUGH * most:
+        try:
+            figures = list(_live(replace(bench, channels=channels, notes=[]), f"c{channels}", None))
+        except OverloadError as error:
+            figures = [Figure("", str(error), "", False)]
+        passes = all(figure.passes for figure in figures)
+        measured = "; ".join(figure.measured for figure in figures)
+        bench.notes.append(f"{channels} channels {'pass' if passes else 'fail'}: {measured}")
+        most, too_many = (channels, too_many) if passes else (most, channels)
+        if most and too_many < math.inf:
+            channels = round(math.sqrt(most * too_many))
+        else:
+            channels = math.ceil(channels * _STEP) if passes else int(channels / _STEP)
+    yield Figure("the most channels", f"{most:,}, and not {too_many:,}", "any", most > 0)
+
+
 def _live(bench: Bench, prefix: str, release: Path | None) -> Iterator[Figure]:
     seconds = bench.minutes * 60
     script = list(script_of(bench.channels, seconds))
@@ -45,14 +70,18 @@ def _live(bench: Bench, prefix: str, release: Path | None) -> Iterator[Figure]:
         documents = (writer.document(f"news-{number}") for number in range(bench.documents))
         cluster.run("collection", "add", bench.write("collection", documents))
         workers = started(cluster, bench.workers, "--engine", bench.engine)
-        before, lags = [worker.cpu_seconds() for worker in workers], []
+        before, lags = [worker.cpu_seconds() for worker in workers], list[float]()
         joined = sum(worker.assignments() for worker in workers)
+        hopeless = _HOPELESS_SECONDS * len(script) / seconds
         with ThreadPoolExecutor(1) as thread:
-            talking = thread.submit(talk, cluster, script, _LATE_SECONDS)
+            said = takewhile(lambda _: max(lags, default=0) < hopeless, script)
+            talking = thread.submit(talk, cluster, said, _LATE_SECONDS)
             while not talking.done():
                 lags.append(sum(worker.metric("jianbao_lag_messages") for worker in workers))
                 time.sleep(_SAMPLE_SECONDS)
             talking.result()
+        if max(lags) >= hopeless:
+            raise OverloadError(f"the workers fell {_HOPELESS_SECONDS} s behind")
         drained(workers, len(script))
         bench.notes += _costs(workers, before, characters_in(s for _, s in script), seconds)
         load = f"{bench.channels} channels, {bench.minutes:g} min, {bench.documents:,} documents"
@@ -90,7 +119,7 @@ def talk(cluster: Cluster, script: Iterable[Timed], late_seconds: float) -> None
         zero = time.monotonic()
         for tick, due in groupby(script, lambda timed: math.ceil(_due(timed) / _SEND_SECONDS)):
             if (early := zero + tick * _SEND_SECONDS - time.monotonic()) < -late_seconds:
-                raise Failure("this machine could not even send the speech in real time")
+                raise OverloadError("this machine could not even send the speech in real time")
             time.sleep(max(early, 0))
             for _, segment in due:
                 send(cluster, producer, segment)

@@ -116,14 +116,21 @@ def release(bench: Bench) -> Iterator[Figure]:
 
 
 def cores(bench: Bench) -> Iterator[Figure]:
-    files = [bench.write(f"f{n}", speech(f"f{n}", bench.scaled(3_000))) for n in range(20)]
+    (folder := bench.folder / "many").mkdir()
+    for n in range(20):
+        bench.write(f"many/{n}", speech(f"f{n}", bench.scaled(3_000)))
     first, second, *_ = sorted(os.sched_getaffinity(0))
-    one, two = (
-        cost_of("run", *files, "--engine", bench.engine, program=("taskset", "-c", on, *JIANBAO))
-        for on in (f"{first}", f"{first},{second}")
-    )
-    gain = one.seconds / two.seconds
-    yield Figure("`jianbao run` on 20 files, two cores ÷ one", f"{gain:.2f}", "1.7", gain >= 1.7)
+    run = ("run", str(folder), "--engine", bench.engine)
+    turns = [
+        [
+            cost_of(*run, program=("taskset", "-c", on, *JIANBAO)).seconds
+            for on in (f"{first}", f"{first},{second}")
+        ]
+        for _ in range(2)
+    ]
+    one, two = map(statistics.mean, zip(*turns, strict=True))
+    measured = f"{one / two:.2f} ({one:.1f} s ÷ {two:.1f} s)"
+    yield Figure("`jianbao run` on 20 files, two cores ÷ one", measured, "1.7", one / two >= 1.7)
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:

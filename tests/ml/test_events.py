@@ -29,7 +29,9 @@ def report(text, hours=0):
 def is_same(one, other, hours=0):
     scorer, pair = open_event_scorer(), (report(one), report(other, hours))
     assert scorer.score(*pair) == pytest.approx(scorer.score(*pair[::-1]))
-    assert scorer.may_join(*pair) or scorer.score(*pair) < SAME_EVENT
+    assert (
+        scorer.score(*pair, SAME_EVENT) == scorer.score(*pair) or scorer.score(*pair) < SAME_EVENT
+    )
     return scorer.score(*pair) >= SAME_EVENT
 
 

@@ -15,12 +15,12 @@ from jianbao.base.options import Options
 from jianbao.cli.flags import ZoneFlag, with_flags
 from jianbao.cli.progress import Progress
 from jianbao.cli.reading import (
-    FILES_HELP,
     AiredFlag,
     ChannelFlag,
     EncodingFlag,
     ErrorReporter,
     FormatFlag,
+    files_argument,
     start_logging,
 )
 from jianbao.runtime.kafka.settings import Connection, MetricsSettings
@@ -34,7 +34,7 @@ def feed(
     connection: Connection,
     audio: AudioSettings,
     exporter: MetricsSettings,
-    files: Annotated[list[str] | None, typer.Argument(help=FILES_HELP)] = None,
+    files: Annotated[list[str] | None, files_argument()] = None,
     channel: ChannelFlag = None,
     speed: Annotated[
         float | None,

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -11,6 +11,7 @@ from jianbao.base.escapes import EscapingFormatter
 from jianbao.base.messages import Segment
 from jianbao.base.options import ENCODING_HELP
 from jianbao.sinks.formats.console import print_problem
+from jianbao.sources.folders import with_folders_listed
 
 Format = Literal[
     "auto", "segments", "json", "whisper", "funasr", "funasr-online", "sherpa", "sherpa-console",
@@ -22,7 +23,13 @@ ChannelFlag = Annotated[str | None, typer.Option(help="Read it all as this chann
 AiredFlag = Annotated[
     str | None, typer.Option(help="When a file without air times began, such as 2026-01-31T19:00.")
 ]
-FILES_HELP = "Transcripts, recordings, streams' addresses, or - for standard input."
+
+
+def files_argument(more_help: str = "") -> Any:
+    kinds = "Transcripts, recordings, folders of them, streams' addresses, or - for standard input."
+    return typer.Argument(
+        help=f"{kinds} {more_help}".strip(), callback=lambda names: with_folders_listed(names or ())
+    )
 
 
 def start_logging(level: int) -> None:

@@ -16,11 +16,11 @@ from jianbao.base.settings import IDLE_SECONDS, check_idle_seconds
 from jianbao.cli.flags import FullFlag, JsonFlag, LineLengthFlag, NumbersFlag, with_flags
 from jianbao.cli.progress import Progress
 from jianbao.cli.reading import (
-    FILES_HELP,
     AiredFlag,
     ChannelFlag,
     ErrorReporter,
     FormatFlag,
+    files_argument,
     start_logging,
 )
 from jianbao.runtime.kafka.settings import MetricsSettings
@@ -32,7 +32,7 @@ from jianbao.sources.audio.settings import AudioSettings
 @with_flags
 def run(
     context: typer.Context,
-    files: Annotated[list[str], typer.Argument(help=FILES_HELP)],
+    files: Annotated[list[str], files_argument()],
     options: Options,
     sinks: SinkSettings,
     exporter: MetricsSettings,
@@ -62,6 +62,7 @@ def run(
     """Turn broadcasts or their transcripts into stories, with no services."""
     from jianbao.runtime.inputs import Inputs
     from jianbao.runtime.local import LocalRunner
+    from jianbao.runtime.prediction import Predictor, spare_threads
     from jianbao.runtime.sinks import LocalSinks
     from jianbao.sources.transcripts.documents import read_documents
 
@@ -87,7 +88,10 @@ def run(
         pipeline.add_documents(progress.count(documents, f"{path.name}: documents"))
     try:
         with inputs:
-            for source in inputs.sources(errors.reported):
+            sources = inputs.sources(errors.reported)
+            if inputs.are_many_transcripts and (threads := spare_threads(options)):
+                sources = inputs.enter_context(Predictor(pipeline, threads)).ahead(sources)
+            for source in sources:
                 if not source.is_live:
                     source.segments = progress.follow(source)
                 runner.read(source, errors.report)

@@ -13,17 +13,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from jianbao.base import signals
 from jianbao.base.options import Options
 from jianbao.cli.flags import MediaFlag, NumbersFlag, with_flags
 from jianbao.cli.reading import (
-    FILES_HELP,
     AiredFlag,
     ChannelFlag,
     ErrorReporter,
     FormatFlag,
+    files_argument,
     start_logging,
 )
 from jianbao.runtime.kafka.settings import Connection, MetricsSettings
@@ -45,9 +43,7 @@ def serve(
     sinks: SinkSettings,
     audio: AudioSettings,
     exporter: MetricsSettings,
-    files: Annotated[
-        list[str] | None, typer.Argument(help=f"{FILES_HELP} With none, it reads the topics.")
-    ] = None,
+    files: Annotated[list[str] | None, files_argument("With none, it reads the topics.")] = None,
     format: FormatFlag = "auto",
     numbers: NumbersFlag = "auto",
     channel: ChannelFlag = None,

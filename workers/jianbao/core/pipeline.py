@@ -19,6 +19,7 @@ from jianbao.core.stage import Context, Output, Stage
 from jianbao.core.state import State
 from jianbao.core.summary import SummaryStage
 from jianbao.nlp.collection.store import Collection
+from jianbao.nlp.punctuation.remembering import Predictions
 
 STAGES: dict[str, Callable[[Options], Stage]] = {
     "punctuation": PunctuationStage,
@@ -51,6 +52,7 @@ class Pipeline:
         self._states = [stage.new_state() for stage in self._stages]
         self._collection = Collection(self.options)
         self._origins = Origins()
+        self.predictions: Predictions | None = None
 
     def add_documents(self, documents: Iterable[Document]) -> None:
         """Adds news to the collection, which summaries are judged against."""
@@ -76,6 +78,13 @@ class Pipeline:
         """The idle time of each channel that has its own, for a live runner."""
         return self._config_files.reloaded().channels.idle_seconds
 
+    def predict(self, segments: Iterable[Segment], channel: str) -> Iterator[Predictions]:
+        """The `predictions` for each of a file's segments, and for its end. Any thread may read."""
+        stage = self._stages[0]
+        assert isinstance(stage, PunctuationStage)
+        events: list[Arrival | Close] = [Arrival(segment, "") for segment in segments]
+        return stage.predict([*events, Close(channel, "end")], self._config_files.reloaded())
+
     def take(self, event: Arrival | Close) -> Iterator[Story]:
         """Feeds a segment whose origin the runner knows, as a replay does, or closes a channel."""
         for output in self._step(0, event, self._config_files.reloaded()):
@@ -92,7 +101,8 @@ class Pipeline:
 
     def _step(self, number: int, message: object, config: UserConfig) -> Iterator[Output]:
         """Steps a stage and those after it. Passages go singly, so each sees the last story."""
-        state, context = self._states[number], Context(config, self._collection.snapshot())
+        state = self._states[number]
+        context = Context(config, self._collection.snapshot(), self.predictions)
         outputs = self._stages[number].step(state, [message], context)
         self._after_step(state)
         for output in outputs:

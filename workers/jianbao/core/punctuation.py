@@ -1,11 +1,13 @@
 """The first stage: segments become punctuated sentences, removed text and the ends of stories."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from copy import copy
+from dataclasses import replace
 
 from jianbao.base import limits
 from jianbao.base.messages import UNHEARD, Passage, has_voice
 from jianbao.base.options import Options
+from jianbao.config import UserConfig
 from jianbao.core.breaks import BreakDetector
 from jianbao.core.channel_segmenter import ChannelSegmenter, ChannelState
 from jianbao.core.engines import open_punctuator
@@ -16,16 +18,15 @@ from jianbao.core.stage import Context, Output, Stage
 from jianbao.core.state import State
 from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.punctuation.prosody import Prosody
+from jianbao.nlp.punctuation.remembering import Predictions, RememberingPunctuator
 
 _State = State[ChannelState]
 
 
 class PunctuationStage(Stage):
     def __init__(self, options: Options) -> None:
-
-        prosody = Prosody(ModelFolder(options.models))
-        self._sentencizer = partial(Sentencizer, open_punctuator(options), prosody, options)
-        self._breaks = BreakDetector(options)
+        self._options, self._prosody = options, Prosody(ModelFolder(options.models))
+        self._punctuator, self._breaks = open_punctuator(options), BreakDetector(options)
 
     def new_state(self, stored: Mapping[str, bytes] | None = None) -> _State:
         return State(ChannelState, stored)
@@ -34,7 +35,10 @@ class PunctuationStage(Stage):
         self, state: _State, batch: Sequence[Arrival | Close | Gap], context: Context
     ) -> list[Output]:
         outputs: list[Output] = []
-        sentences = self._sentencizer(context.config.words)
+        punctuator = self._punctuator
+        if context.predictions is not None:
+            punctuator = RememberingPunctuator(punctuator, context.predictions)
+        sentences = Sentencizer(punctuator, self._prosody, self._options, context.config.words)
         for event in batch:
             if isinstance(event, Close):
                 results = self._close(state, event.channel, event.closed_by, sentences)
@@ -49,6 +53,18 @@ class PunctuationStage(Stage):
                     result.number, result.entered = state.number, event.entered
                     outputs += [Notice("model_failure", stage) for stage in result.degraded]
         return outputs
+
+    def predict(
+        self, events: Iterable[Arrival | Close], config: UserConfig
+    ) -> Iterator[Predictions]:
+        """The windows that each event would fire, from a new state. Any thread may ask."""
+        stage, state = copy(self), self.new_state()
+        # Windows do not depend on where stories end.
+        stage._breaks = BreakDetector(replace(self._options, stories="given"))
+        for event in events:
+            predictions: Predictions = {}
+            stage.step(state, [event], Context(config, predictions=predictions))
+            yield predictions
 
     def _close(
         self, state: _State, name: str, closed_by: str, sentences: Sentencizer

@@ -8,15 +8,20 @@ from jianbao.config import EMPTY_CONFIG, UserConfig
 from jianbao.core.events import Notice, Refusal
 from jianbao.core.state import State
 from jianbao.nlp.collection.snapshot import Snapshot
+from jianbao.nlp.punctuation.remembering import Predictions
 
 Output = Passage | Story | Draft | Alert | Document | Refusal | Notice
 
 
 class Context(NamedTuple):
-    """What a step sees of the world. A runner that follows no collection gives no snapshot."""
+    """What a step sees of the world. A runner that follows no collection gives no snapshot.
+
+    `predictions` spares `punctuation` the windows that are in it, and gets the others.
+    """
 
     config: UserConfig = EMPTY_CONFIG
     snapshot: Snapshot | None = None
+    predictions: Predictions | None = None
 
 
 class Stage(Protocol):

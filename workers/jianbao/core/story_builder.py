@@ -115,7 +115,7 @@ class StoryBuilder:
 
     def story(self, parts: Sequence[Passage], closed_by: str, context: Context) -> Story:
         """Builds a story. With no `closed_by` it is for a draft, and has no keywords or related."""
-        config, snapshot = context
+        config, snapshot = context.config, context.snapshot
         assert snapshot is not None, "the runner must follow the collection"
         story = _outline(parts, closed_by, self._models)
         if not story.sentences:

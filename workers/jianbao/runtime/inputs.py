@@ -14,7 +14,7 @@ from jianbao.config.files import open_config
 from jianbao.runtime.kafka.settings import MetricsSettings
 from jianbao.sources.audio import settings as audio
 from jianbao.sources.audio.playlists import Address, Stream
-from jianbao.sources.source import Source, open_transcript
+from jianbao.sources.source import Source, is_piped, open_transcript
 
 if TYPE_CHECKING:
     from jianbao.sources.audio.audio_input import AudioInput
@@ -49,6 +49,8 @@ class Inputs(ExitStack):
             audio.is_address(name) or (self._is_audio(name) and audio.is_playlist(name))
             for name in names
         )
+        is_several = len(names) > 1 and not self.has_audio
+        self.are_many_transcripts = is_several and not any(map(is_piped, names))
         if self.has_audio:
             audio.require_extra()
 

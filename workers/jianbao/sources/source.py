@@ -1,5 +1,6 @@
 """A source of segments."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,11 @@ class Source:
     seconds: float | None = None
 
 
+def is_piped(name: Path | str) -> bool:
+    """Whether a transcript is no plain file, so that more may come at any time."""
+    return not os.path.isfile(name)  # noqa: PTH113 (Path raises for a name that is too long)
+
+
 def open_transcript(
     name: Path | str,
     channel: str | None,
@@ -29,4 +35,4 @@ def open_transcript(
     encoding: str | None = None,
 ) -> Source:
     segments = read_transcript(name, channel, on_error, format, encoding)
-    return Source(str(name), channel or channel_of(name), segments, not Path(name).is_file())
+    return Source(str(name), channel or channel_of(name), segments, is_piped(name))

@@ -93,8 +93,8 @@ def likeness_of(one: Profile, other: Profile) -> Evidence:
     )
 
 
-def evidence_of(one: Profile, other: Profile) -> Evidence:
-    likeness = likeness_of(one, other)
+def evidence_of(one: Profile, other: Profile, likeness: Evidence | None = None) -> Evidence:
+    likeness = likeness or likeness_of(one, other)
     lead, characters = likeness.same_lead, likeness.same_characters
     people, places, bodies = (_unshared(one, other, kind) for kind in ("PER", "LOC", "ORG"))
     slots = one.figures.keys() & other.figures.keys()

@@ -1,8 +1,10 @@
 """The one test of "the same event", for `related`, the archive's events and notifications."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Self
 
 from jianbao.ml.arrays import sigmoid
 from jianbao.ml.events.evidence import Evidence, days_apart, evidence_of, likeness_of
@@ -29,33 +31,40 @@ class EventScorer:
     def profile(self, report: Report) -> Profile:
         return self._profile(report)
 
-    def _judged(self, one: Report, other: Report) -> tuple[float, Evidence]:
+    def keeping(self, profiles: int | None) -> Self:
+        """The same scorer, which keeps more profiles for as long as it is itself kept."""
+        scorer = copy(self)
+        scorer._profile = lru_cache(profiles)(self._profile)
+        return scorer
+
+    def _judged(self, one: Report, other: Report, least: float) -> tuple[float, bool]:
+        """The score, or 0 if that is surely under `least`, and whether one is a rerun."""
         ours, theirs = self.profile(one), self.profile(other)
-        evidence = evidence_of(ours, theirs)
         if days_apart(ours, theirs) > MOST_DAYS_APART:
-            return 0, evidence
-        return self._chance(evidence), evidence
+            return 0, False
+        # The rest of the evidence can only lower the chance.
+        if self._chance(likeness := likeness_of(ours, theirs)) < least:
+            return 0, False
+        evidence = evidence_of(ours, theirs, likeness)
+        return self._chance(evidence), evidence.rerun == 1
 
     def _chance(self, evidence: Evidence) -> float:
         return float(sigmoid(self._weights @ evidence + self._bias))
 
-    def may_join(self, one: Report, other: Report) -> bool:
-        """A quick test that every pair passes whose `score` reaches SAME_EVENT."""
-        return self._chance(likeness_of(self.profile(one), self.profile(other))) >= SAME_EVENT
-
-    def score(self, one: Report, other: Report) -> float:
-        """The probability that two stories are about one event."""
-        return self._judged(one, other)[0]
+    def score(self, one: Report, other: Report, least: float = 0) -> float:
+        """The probability that two stories are about one event. Under `least`, it may be 0."""
+        return self._judged(one, other, least)[0]
 
     def score_with_all(self, report: Report, event: Iterable[Report]) -> float:
         """A story's lowest score with those of an event, so that no chain joins two events.
 
         A rerun belongs wherever its first airing does, and has its score with that one.
+        Under SAME_EVENT, it may be 0.
         """
         scores = []
         for member in event:
-            score, evidence = self._judged(report, member)
-            if evidence.rerun == 1 and score >= SAME_EVENT:
+            score, is_rerun = self._judged(report, member, SAME_EVENT)
+            if is_rerun and score >= SAME_EVENT:
                 return score
             scores.append(score)
         return min(scores, default=0)

@@ -61,7 +61,6 @@ def related_stories(
     report: Report, earlier: Sequence[Entry], scorer: EventScorer
 ) -> list[RelatedStory]:
     """Those on the same event, the surest first."""
-    alike = (entry for entry in earlier if scorer.may_join(report, entry.report))
-    scored = (RelatedStory(entry, scorer.score(report, entry.report)) for entry in alike)
+    scored = (RelatedStory(e, scorer.score(report, e.report, SAME_EVENT)) for e in earlier)
     related = (story for story in scored if story.score >= SAME_EVENT)
     return sorted(related, key=lambda story: -story.score)[:MOST_RELATED]

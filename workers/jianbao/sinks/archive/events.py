@@ -29,6 +29,7 @@ _Filed = dict[int, set[tuple[int, int]]]
 
 def assign_events(connection: Connection, entries: Sequence[Entry], scorer: EventScorer) -> None:
     """Sets the `event` of each new story. An event has the key of the story that began it."""
+    scorer = scorer.keeping(None)
     news = [entry for entry in entries if entry.story.kind in NEWS]
     reports = {entry.key: report_of(entry.story, entry.aired) for entry in news}
     terms = {key: _terms(report, scorer) for key, report in reports.items()}

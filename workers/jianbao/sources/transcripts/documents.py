@@ -9,6 +9,7 @@ from msgspec import Struct
 from jianbao.base import limits
 from jianbao.base.errors import InputError
 from jianbao.base.messages import Document
+from jianbao.sources.folders import files_under
 from jianbao.sources.transcripts.lines import Lines, OnError
 from jianbao.sources.transcripts.values import OPENING, convert, read_values
 
@@ -62,12 +63,7 @@ def _in_file(lines: Lines) -> Iterator[Document]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.name.lower().endswith(_SUFFIXES) and file.is_file()
-        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
+    return [file for file in files_under(folder) if file.name.lower().endswith(_SUFFIXES)]
 
 
 def read_documents(

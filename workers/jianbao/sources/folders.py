@@ -1,0 +1,30 @@
+"""The files of a folder that a user named."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from jianbao.base.errors import InputError
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Its files at any depth, in the order of their paths, less the hidden ones."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if file.is_file()
+    ]
+
+
+def with_folders_listed(names: Iterable[str]) -> list[str]:
+    """The names, with each folder's files in its place."""
+    listed: list[str] = []
+    for name in names:
+        if name == "-" or not os.path.isdir(name):  # noqa: PTH112 (Path reads "" as ".")
+            listed.append(name)
+        elif files := files_under(Path(name)):
+            listed += map(str, files)
+        else:
+            raise InputError(f"{name}: the folder has no file that can be read; check the path")
+    return listed
