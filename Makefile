@@ -78,7 +78,7 @@ tables: install
 	$(BIN)/python -m devtools.time_retrieval $(CORPORA)/sum-rfi.dev.jsonl.xz \
 		$(CORPORA)/sum-rfi.train.jsonl.xz $(CORPORA)/xwlb.train.jsonl.xz
 
-# The figures of docs/archive.md and docs/writer.md.
+# The figures of docs/events.md and docs/writer.md.
 events: install
 	$(BIN)/python -m devtools.score_events $(CORPORA)
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from threading import Timer
 from typing import get_type_hints
@@ -155,3 +156,8 @@ def test_a_real_newscast_keeps_every_spoken_character(jianbao, shared):
         heard
     )
     assert 10 <= len(found) <= 40
+
+
+def test_the_version_is_printed(jianbao):
+    result = jianbao("--version")
+    assert (result.returncode, result.stdout) == (0, f"jianbao {version('jianbao')}\n")

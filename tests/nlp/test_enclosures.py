@@ -64,3 +64,17 @@ def test_a_short_name_is_put_in_brackets(stories):
         "《条例》", "条例"
     )
     assert "简称" not in story.headline
+
+
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("据英国BBC报道青川市明天将有大雪", "英国BBC报道"),
+        ("美国NBA球星昨天到访青川市", "美国NBA球星"),
+        ("青川市市长周日11月9日会见了代表团", "周日（11月9日）会见"),
+        ("青川市市长星期三三月五日会见了代表团", "星期三（三月五日）会见"),
+    ],
+)
+def test_a_weekdays_date_is_in_brackets_and_a_countrys_acronym_is_not(stories, said, written):
+    [story] = stories(said)
+    assert written in story.sentences[0].text

@@ -24,6 +24,14 @@ _CONVERTED = "约合(?:人民币)?0[万亿]*[美欧日港]?元(?:人民币)?"
 _GLOSS = re.compile(f"(?<=[^a0%])(?:(?P<sure>(?<=指数|总值)a|{_CONVERTED})|a+|0岁)")
 # A short name that repeats the end of the long one: 条例以下简称条例.
 _SHORT_NAME = re.compile(r"(?<=(..))(?:以下|下)简?称.{0,4}?\1")
+_DATE_OF_WEEKDAY = re.compile(
+    "(?:(?<=周[一二三四五六日])|(?<=星期[一二三四五六日天]))"
+    "(?:0|十[一二]?|[一二三四五六七八九])月(?:0|[二三]?十?[一二三四五六七八九]?)(?<!月)日"
+)
+# Letters after a well-known country name something of that country, as in 英国BBC.
+_OF_A_COUNTRY = re.compile(
+    "(?:[美英法德中韩泰]国|日本|(?<!今日)俄罗斯|印度|加拿大|澳大利亚|澳洲|意大利|西班牙|台湾|香港)(a+)"
+)
 _GLOSS_GAIN = 3.0  # log odds
 _SIGNS = {"title": ("《", "》"), "quote": ("“", "”"), "bracket": ("（", "）")}
 _CAME_IN = {"title": "[《》]", "quote": '[“”「」"]', "bracket": "[（）()]"}
@@ -40,7 +48,7 @@ class _Enclosure(NamedTuple):
 
 
 def favour_glosses(logits: Floats, shaped: str) -> None:
-    """Raises the odds of brackets around a converted sum, an acronym, a gloss or a short name."""
+    """Raises the odds of brackets around a converted sum, an acronym, a date or a short name."""
     own = logits[:, OUTPUTS["bracket"]]
 
     def favour(start: int, end: int, gain: float) -> None:
@@ -51,8 +59,10 @@ def favour_glosses(logits: Floats, shaped: str) -> None:
         before = NAME_LABELS[logits[found.start() - 1, OUTPUTS["names"]].argmax()]
         if found["sure"] or before.endswith(("end", "single")):
             favour(*found.span(), _GLOSS_GAIN)
-    for found in _SHORT_NAME.finditer(shaped):
+    for found in (*_SHORT_NAME.finditer(shaped), *_DATE_OF_WEEKDAY.finditer(shaped)):
         favour(*found.span(), 3 * _GLOSS_GAIN)
+    for found in _OF_A_COUNTRY.finditer(shaped):
+        own[slice(*found.span(1)), _OUTSIDE] += 3 * _GLOSS_GAIN
 
 
 def enclosure_scores(logits: Floats) -> NDArray[np.uint8]:

@@ -146,7 +146,8 @@ class Track:
     def _is_live(self) -> bool:
         if self._download and self._download.is_live is not None:
             return self._download.is_live
-        size = (self.seconds or 0) * (self._container.bit_rate or self._stream.bit_rate or 0) / 8
+        bit_rate = self._container.bit_rate or self._stream.codec_context.bit_rate
+        size = (self.seconds or 0) * (bit_rate or 0) / 8
         is_endless = self._container.format.name == "wav" and size >= _ENDLESS_WAV_BYTES
         return self._is_remote and (is_endless or not self.seconds)
 

@@ -85,7 +85,8 @@ class _Picture:
             graph.add("buffersink"),
         ).configure()
         self._stream = output.add_stream("libx264", self._rate, _X264, pix_fmt="yuv420p")
-        self._stream.width, self._stream.height = size[::-1] if turn in (90, 270) else size
+        codec = self._stream.codec_context
+        codec.width, codec.height = size[::-1] if turn in (90, 270) else size
         for name in ("colorspace", "color_primaries", "color_trc"):
             setattr(self._stream.codec_context, name, getattr(source.codec_context, name))
         self._shown: Any = None
@@ -175,7 +176,7 @@ def _cut(
     moving = [each for each in source.streams.video if not each.disposition & still][:1]
     voice = chosen_track(source, str(path), track)
     for stream in moving:
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
     first = _seek(source, path, (moving or [voice])[0].index, zero, start)
     clip, reached = folder / ("clip.mp4" if moving else "clip.m4a"), 0.0
     start, end = zero + start, zero + end
