@@ -11,7 +11,7 @@ from devtools import broadcast, services
 from devtools.stand_in import openai_error
 from jianbao.base.times import unix_time
 from jianbao.sources.audio.audio_input import AudioInput
-from jianbao.sources.audio.backlog import Backlog, Waiting
+from jianbao.sources.audio.backlog import Backlog, Waiting, default_folder
 from jianbao.sources.audio.cutting import Utterance
 from jianbao.sources.audio.playlists import Address, Stream
 from jianbao.sources.audio.settings import AudioSettings, channel_of_address, shown_address
@@ -98,6 +98,28 @@ def test_audio_waits_while_the_recognizer_is_down_or_wrongly_set(
     assert segments[-2].end == pytest.approx(spoken[1][-1][1], abs=0.5)
     assert figures["audio_skipped_seconds_total"] == figures["audio_unheard_seconds_total"] == 0
     assert cause in caplog.text
+
+
+def test_waiting_speech_outlasts_a_stop_by_default(recognizer, spoken, tmp_path, caplog):
+    recognizer.answer = lambda request: openai_error(503, "Loading the model")
+    address = f"tcp://{services.HOST}:{services.free_port()}"
+    command = broadcast.ffmpeg(
+        "-readrate", 10, "-i", spoken[0], "-f", "mpegts", f"{address}?listen"
+    )
+    with services.Process(command, tmp_path / "log"), listening(address, recognizer) as (_, seen):
+        until(lambda: seen["stream_gaps_total"] and seen["audio_backlog_seconds"] > 30)
+    assert "wait for the next start" in caplog.text
+    recognizer.answer = transcription
+    with listening(address, recognizer) as (segments, _):
+        until(lambda: segments and segments[-1].boundary)
+    assert segments[-2].end == pytest.approx(spoken[1][-1][1], abs=0.5)
+
+
+def test_two_who_hear_one_stream_do_not_share_a_folder():
+    with default_folder("radio") as first, default_folder("radio") as second:
+        assert first != second and not first.parent.stat().st_mode & 0o077
+    with default_folder("radio") as again:
+        assert again == first
 
 
 def test_a_backlog_skips_its_oldest_past_the_bound_and_outlasts_a_restart(tmp_path, caplog):

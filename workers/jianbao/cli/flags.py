@@ -27,8 +27,8 @@ MediaFlag = Annotated[
 NumbersFlag = Annotated[
     Literal["auto", "spoken", "digits"],
     typer.Option(
-        help="Where 二零二五年 is shown as 2025年: `auto` in headlines and summaries, `digits` in "
-        "transcripts and subtitles too, `spoken` nowhere. JSON is never changed."
+        help="Where 二零二五年 is shown as 2025年: `auto` everywhere but in subtitles, `digits` in "
+        "those too, `spoken` nowhere. JSON is never changed."
     ),
 ]
 

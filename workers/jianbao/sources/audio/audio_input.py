@@ -1,7 +1,6 @@
 """Opens recordings, lists and live streams as sources. They share one recognizer."""
 
 import logging
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
@@ -46,10 +45,7 @@ class AudioInput(ExitStack):
     @cached_property
     def streams(self) -> Streams:
         _ = self._hearing.transcriber  # it may take minutes to fetch, and nothing would be read
-        folder = self._settings.backlog or self.enter_context(
-            tempfile.TemporaryDirectory(prefix="jianbao-", ignore_cleanup_errors=True)
-        )
-        streams = Streams(self._settings, self._hearing, Path(folder), self._meter, self._on_error)
+        streams = Streams(self._settings, self._hearing, self._meter, self._on_error)
         self.callback(streams.close)
         self.has_streams = True
         return streams

@@ -3,10 +3,14 @@
 import logging
 import threading
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock, Timeout
+from platformdirs import user_state_path
 
 from jianbao.base.errors import InputError
 from jianbao.base.meter import Meter
@@ -25,6 +29,27 @@ class Waiting(msgspec.Struct):
     seq: int
     zero: float
     utterance: Utterance | None
+
+
+@contextmanager
+def default_folder(name: str) -> Iterator[Path]:
+    """A stream's folder in the user's state. Processes that hear one stream each get their own."""
+    try:
+        root = user_state_path("jianbao", ensure_exists=True) / "backlog"
+        root.mkdir(0o700, exist_ok=True)
+        for number in count():
+            lock = FileLock(root / f"{name}-{number}.lock", blocking=False, thread_local=False)
+            with suppress(Timeout):
+                lock.acquire()
+                break
+    except OSError as error:
+        raise InputError(
+            f"{error.filename}: {error.strerror}; name a folder with --backlog"
+        ) from None
+    try:
+        yield root / f"{name}-{number}"
+    finally:
+        lock.release()
 
 
 class Backlog:

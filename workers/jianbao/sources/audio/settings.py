@@ -52,7 +52,7 @@ class AudioSettings:
     record: Path | None = setting(None, "Keep the audio in this folder, for the page to play.")
     record_days: float = setting(7, "How long it is kept.", 0.001)
     backlog: Path | None = setting(
-        None, "Where live audio waits for the recognizer, and outlasts a restart."
+        None, "Where live audio waits for the recognizer. The default is in your state folder."
     )
     backlog_minutes: float = setting(60, "The speech that may wait for each stream.", 0.01)
     stall_seconds: float = setting(20, "A stream that sends nothing for so long is reopened.", 0.5)

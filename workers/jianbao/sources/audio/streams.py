@@ -3,17 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
 from math import nan
-from pathlib import Path
 from queue import SimpleQueue
 
 from jianbao.base.digests import digest_of
 from jianbao.base.errors import InputError
 from jianbao.base.messages import Segment
 from jianbao.base.meter import Meter
-from jianbao.sources.audio.backlog import Backlog
+from jianbao.sources.audio.backlog import Backlog, default_folder
 from jianbao.sources.audio.capture import Capture, Listening
 from jianbao.sources.audio.decoding import Track
 from jianbao.sources.audio.hearing import Hearing
@@ -36,11 +36,10 @@ class Streams:
         self,
         settings: AudioSettings,
         hearing: Hearing,
-        folder: Path,
         meter: Meter,
         on_error: Callable[[InputError], None],
     ) -> None:
-        self._settings, self._hearing, self._folder = settings, hearing, folder
+        self._settings, self._hearing, self._folders = settings, hearing, ExitStack()
         self._meter, self._on_error = meter, on_error
         self._captures: dict[str, Capture] = {}
         self._backlogs: dict[str, Backlog] = {}
@@ -87,7 +86,9 @@ class Streams:
                 on_recording=partial(self._play, channel, is_listed),
                 on_channel=partial(self.add, is_named=True, home=home),
             )  # fmt: skip
-            recordings, backlog = self._hearing.recordings, self._backlog_of(channel)
+            # Many stations' addresses end alike, and so give one name.
+            backlog = self._backlog_of(channel, None if is_named else home)
+            recordings = self._hearing.recordings
             capture = Capture(listening, self._settings, backlog, recordings, self._meter)
             self._captures[channel] = capture
             self._start(partial(self._capture, channel, capture, opened))
@@ -104,11 +105,9 @@ class Streams:
         for channel in list(self._captures):
             self._remove(channel)
         for channel, backlog in list(self._backlogs.items()):
-            if backlog.seconds and not self._settings.backlog:
-                _log.warning(
-                    "%s: %.0f s of speech were not yet recognized; --backlog keeps them",
-                    channel, backlog.seconds,
-                )  # fmt: skip
+            if seconds := backlog.seconds:
+                _log.warning("%s: %.0f s of speech wait for the next start", channel, seconds)
+        self._folders.close()
 
     def _follow(self, listed: Callable[[], Sequence[Stream]], known: dict[str, Stream]) -> None:
         problem = None
@@ -170,9 +169,13 @@ class Streams:
             self._arrived.put(error)
         self._deliver(Segment(channel, "", run=run, boundary="story"))
 
-    def _backlog_of(self, channel: str) -> Backlog:
+    def _backlog_of(self, channel: str, address: str | None) -> Backlog:
         if channel not in self._backlogs:
-            folder, most = self._folder / digest_of(channel), 60 * self._settings.backlog_minutes
+            if self._settings.backlog:
+                folder = self._settings.backlog / digest_of(channel)
+            else:
+                folder = self._folders.enter_context(default_folder(digest_of(channel, address)))
+            most = 60 * self._settings.backlog_minutes
             self._backlogs[channel] = backlog = Backlog(folder, channel, most, self._meter)
             self._meter("audio_unheard_seconds_total", 0, (channel,))
             self._start(partial(self._recognize, backlog, channel), is_awaited=False)
@@ -187,6 +190,8 @@ class Streams:
             due, segments = (waiting.run, waiting.seq + 1), [Segment(channel, "", boundary="story")]
             if waiting.utterance:
                 segments = self._hearing.utterance(waiting.utterance, channel, waits=True)
+            if self._closed.is_set():
+                return
             # The count is of utterances, so that it is the same after a restart.
             segments[0].seq = waiting.seq
             for segment in segments:
