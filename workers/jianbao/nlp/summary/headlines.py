@@ -45,9 +45,10 @@ def candidate_headlines(
 
 
 def best_headline(features: StoryFeatures, bigrams: BigramScores, judge: Judge) -> Headline:
-    if not (pieces := features.opening.pieces):
+    pieces = features.opening.pieces
+    if not (pieces and (found := candidate_headlines(features, bigrams))):
         return Headline(shortened(features.sentences[0].text), range(1), 0)
-    candidates, evidence = zip(*candidate_headlines(features, bigrams), strict=True)
+    candidates, evidence = zip(*found, strict=True)
     sentences = [features.opening.clauses[pieces[c.kept[0]].clause][0] for c in candidates]
     verdicts = judge(evidence)
     is_later = [sentence > sentences[0] for sentence in sentences]

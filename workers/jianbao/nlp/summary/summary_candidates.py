@@ -121,8 +121,8 @@ class SummaryCandidates:
 
     def all(self) -> list[Candidate]:
         found = dict.fromkeys(self._leads())
-        for lead in [*found]:
-            found |= dict.fromkeys((*lead, e) for e in self._additions(lead) if len(lead) == 1)
+        for lead in [lead for lead in found if len(lead) == 1]:
+            found |= dict.fromkeys((*lead, e) for e in self._additions(lead))
         return [each for each in found if not has_twins(c for e in each for c in e.clauses)]
 
     def _of_extract(self, extract: Extract) -> list[float]:
