@@ -97,6 +97,7 @@ servers:
 	@$(MAKE) --no-print-directory --silent $(JARS)
 
 $(INSTALLED): pyproject.toml setup.py $(TYPES) $(TYPES:.pxd=.py)
+	@echo "Installing, and compiling the inner loops. This takes a few minutes."
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	touch $@

@@ -65,7 +65,7 @@ def test_a_mended_record_joins_the_open_story(site):
     [
         (["dead-letters", 9999], "no dead letter 9999"),
         (["replay"], "say what to replay"),
-        (["replay", "--since", "noon"], "not RFC 3339"),
+        (["replay", "--since", "noon"], "cannot be read"),
     ],
 )
 def test_a_request_that_makes_no_sense_is_explained(site, arguments, words):

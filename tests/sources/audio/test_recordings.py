@@ -255,7 +255,7 @@ def test_without_the_extra_a_recording_gets_the_install_command(spoken):
     program = "import sys; sys.modules['av'] = None; from jianbao.cli import main; main()"
     command = [sys.executable, "-c", program, "run", spoken[0]]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 2 and "pip install 'jianbao[audio]'" in result.stderr
+    assert result.returncode == 2 and "pip install '.[audio]'" in result.stderr
 
 
 def test_kept_audio_is_replaced_only_by_a_whole_pass(tmp_path):

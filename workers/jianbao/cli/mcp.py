@@ -25,7 +25,7 @@ def mcp(
 ) -> None:
     """Serve the archive to an assistant, read-only, by MCP on standard input and output."""
     if not find_spec("mcp"):
-        raise InputError("this needs an extra; install it with: pip install 'jianbao[mcp]'")
+        raise InputError("this needs an extra; in a clone, run: pip install '.[mcp]'")
     from jianbao.base.http import page_address
     from jianbao.runtime.assistant import assistant_server
     from jianbao.runtime.reading import ReadOnlyArchive

@@ -2,14 +2,15 @@
 
 import sys
 import time
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 
 from jianbao.base.errors import InputError
-from jianbao.base.messages import air_time
 from jianbao.base.options import Options
 from jianbao.base.settings import IDLE_SECONDS, check_idle_seconds
+from jianbao.base.times import span_of
 from jianbao.cli.flags import with_flags
 from jianbao.runtime.kafka.settings import Connection
 from jianbao.sinks.formats.console import print_json
@@ -23,7 +24,7 @@ def replay(
         list[str] | None, typer.Option(help="Only this channel. May be repeated.")
     ] = None,
     since: Annotated[
-        str | None, typer.Option(help="Stories that began at this air time or later, in RFC 3339.")
+        str | None, typer.Option(help="Stories that began at this air time or later, or 2h ago.")
     ] = None,
     until: Annotated[str | None, typer.Option(help="Stories that began before this.")] = None,
     dry_run: Annotated[
@@ -36,9 +37,8 @@ def replay(
     """Make stories again, and send them in place of those that were sent."""
     if not (channel or since or until):
         raise InputError("say what to replay, with --channel, --since or --until")
-    first, last = (air_time(text) if text else None for text in (since, until))
-    if first and last and last <= first:
-        raise InputError(f"until {until} is not after since {since}; swap them")
+    ends = span_of(since, until, None)
+    first, last = (None if at is None else datetime.fromtimestamp(at, UTC) for at in ends)
     check_idle_seconds(idle_seconds)
 
     from jianbao.runtime.kafka.layout import SEGMENTS, STORIES

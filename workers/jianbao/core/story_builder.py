@@ -20,7 +20,7 @@ from jianbao.base.options import Options
 from jianbao.core.engines import engine_of, open_headline_tagger
 from jianbao.core.stage import Context
 from jianbao.ml.events.report import LEAD, report_of
-from jianbao.ml.events.scorer import open_event_scorer
+from jianbao.ml.events.scorer import PROFILES_KEPT, open_event_scorer
 from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.names.mending import NameMender
 from jianbao.nlp.stories.kinds import kind_of
@@ -109,7 +109,9 @@ class StoryBuilder:
         self._options = options
         self._extractor = FeatureExtractor(options, open_headline_tagger(options))
         self._summarizer, self._mender = Summarizer(options), mender
-        self._scorer = open_event_scorer(options.models)
+        # Only the collection's stories are compared again.
+        profiles = min(options.collection_quota + 1, PROFILES_KEPT)
+        self._scorer = open_event_scorer(options.models, profiles)
         digest = ModelFolder(options.models).digest
         self._models = f"{engine_of(options)}/{options.summarizer}@{digest}"
 

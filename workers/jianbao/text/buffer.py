@@ -225,6 +225,10 @@ class TextBuffer(Struct):
         if time and start is not None and first.start is not None and start != first.start:
             with suppress(OverflowError):
                 aired = air_time(time) + timedelta(seconds=start - first.start)
+                # Stamped segments that were sent at full speed follow sooner than they were said.
+                for later in self.segments[_index(self.segments, at) + 1 :][:1]:
+                    if later.time and air_time(later.time) >= air_time(time):
+                        aired = min(aired, air_time(later.time))
                 time = aired.isoformat(timespec="milliseconds")
         identity = source_id(channel, first.origin, at - first.at)
         return Source(identity, (seqs[0], seqs[-1]) if seqs else None, time, meta)

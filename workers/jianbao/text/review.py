@@ -10,6 +10,7 @@ REASONS: dict[str, dict[Language, str]] = {
     "headline": {"zh": "标题", "en": "headline"},
     "marks": {"zh": "标点", "en": "punctuation"},
     "summary": {"zh": "摘要", "en": "summary"},
+    "denial": {"zh": "文中有辟谣或否认", "en": "the story calls something false"},
     "talk": {"zh": "可能不是新闻", "en": "may not be news"},
     "unheard": {"zh": "部分语音未识别", "en": "some speech was not recognized"},
     "degraded": {"zh": "模型出错", "en": "a model failed"},

@@ -17,16 +17,16 @@ EVENTS = "events.npz"
 # The least score of two stories about one event. docs/events.md says how it was chosen.
 SAME_EVENT = 0.7
 MOST_DAYS_APART = 3
-_PROFILES_KEPT = 512
+PROFILES_KEPT = 512
 
 
 class EventScorer:
     """A logistic regression on `Evidence`."""
 
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Arrays, profiles: int = PROFILES_KEPT) -> None:
         self._weights, self._bias = arrays["weights"], arrays["bias"]
         self._table = TermTable(arrays)
-        self._profile = lru_cache(_PROFILES_KEPT)(lambda report: Profile(report, self._table))
+        self._profile = lru_cache(profiles)(lambda report: Profile(report, self._table))
 
     def profile(self, report: Report) -> Profile:
         return self._profile(report)
@@ -70,11 +70,11 @@ class EventScorer:
         return min(scores, default=0)
 
 
-def open_event_scorer(folder: Path | None = None) -> EventScorer:
+def open_event_scorer(folder: Path | None = None, profiles: int = PROFILES_KEPT) -> EventScorer:
     """Loads a model folder's scorer, once for a process."""
-    return _shared(folder, ModelFolder(folder).digest)
+    return _shared(folder, ModelFolder(folder).digest, profiles)
 
 
 @cache
-def _shared(folder: Path | None, _digest: str) -> EventScorer:
-    return EventScorer(ModelFolder(folder).load(EVENTS))
+def _shared(folder: Path | None, _digest: str, profiles: int) -> EventScorer:
+    return EventScorer(ModelFolder(folder).load(EVENTS), profiles)

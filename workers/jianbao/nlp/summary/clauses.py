@@ -88,8 +88,8 @@ class Clause:
     @property
     def is_source_note(self) -> bool:
         """Whether it says only which agency or figures the news came from."""
-        if self.said.endswith("称"):
-            return False  # 报道称 marks what follows as unconfirmed
+        if self.said.endswith(("称", "预计", "预测", "估计")):
+            return False  # these mark what follows as unconfirmed
         if self.reports and self.openings & {"据", "另据"}:
             return any(word.said.endswith(words.MEDIA_ENDINGS) for word in self.words) or bool(
                 self.endings & words.SOURCE_VERBS

@@ -63,5 +63,6 @@ def best_headline(features: StoryFeatures, bigrams: BigramScores, judge: Judge) 
     chosen = max(range(len(candidates)), key=rank)
     best, verdict = candidates[chosen], verdicts[chosen]
     first, last = pieces[best.kept[0]], pieces[best.kept[-1]]
-    text, said = shortened(best.text), range(first.place, last.place + len(last.word.said))
-    return Headline(text, said, verdict.publishable * (text == best.text))
+    whole = best.text + "？" * bool({"？", "?"}.intersection(last.gap))
+    text, said = shortened(whole), range(first.place, last.place + len(last.word.said))
+    return Headline(text, said, verdict.publishable * (text == whole))

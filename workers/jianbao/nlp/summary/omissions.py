@@ -20,6 +20,7 @@ _CLOCKS = frozenset(("当地", "北京", "美东", "时间", "本", "于", "在"
 _AFTER_A_LIMIT = frozenset(
     ("起", "以来", "至", "到", "的", "开始", "止", "为", "是", "和", "与", "连续")
 )
+_BEFORE_A_SPAN = frozenset(("过去", "未来", "今后", "最近", "此后"))
 _PARTNERS = ("和", "与")
 _SPANS = frozenset(("时节", "时分", "期间", "前夕", "假期", "两"))
 PERIOD = re.compile("(?:年|月)(?!.*[日号])|季|期间|过去|未来")
@@ -75,6 +76,7 @@ def _times(clause: Sequence[Token]) -> Iterator[Omission]:
         is_limit |= clause[start].said == "在" and any(
             w.said == "的" for w in clause[end : end + 2]
         )
+        is_limit |= word.said in _BEFORE_A_SPAN and any(w.tag == "m" for w in after)
         # Before a noun, it describes that, as in 冬季风暴. A clause's subject may follow its date.
         opens = not before and clause[start] is word and not any(w.said in _SPANS for w in after)
         if (

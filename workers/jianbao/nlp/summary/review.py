@@ -11,9 +11,10 @@ _SURE_MARKS = 0.5
 
 def doubts(summary: Summary) -> list[str]:
     headline, rest = summary.headline_chance, summary.summary_chance
+    reasons = ["denial"] * summary.is_denied
     if headline * rest >= SURE:
-        return []
-    reasons = ["headline"] * (headline**2 < SURE)
+        return reasons
+    reasons += ["headline"] * (headline**2 < SURE)
     if rest**2 < SURE:
         reasons.append("marks" if summary.marks_chance < _SURE_MARKS else "summary")
     return reasons

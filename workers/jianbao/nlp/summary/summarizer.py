@@ -9,6 +9,7 @@ from jianbao.base.options import Options
 from jianbao.ml.arrays import Floats
 from jianbao.ml.model_folder import ModelFolder
 from jianbao.nlp.summary.composition import Essentials, compose
+from jianbao.nlp.summary.denials import denial_after, has_denial, with_denial
 from jianbao.nlp.summary.extracts import Extract, extracts_of, forced_extract
 from jianbao.nlp.summary.features import StoryFeatures
 from jianbao.nlp.summary.headlines import best_headline, shortened
@@ -36,6 +37,7 @@ class Summary:
     headline_chance: float = 0.0
     summary_chance: float = 0.0
     marks_chance: float = 1.0
+    is_denied: bool = False
 
 
 class Summarizer:
@@ -51,9 +53,15 @@ class Summarizer:
         scorer = SCORERS.get(options.summarizer)
         scores = scorer(features) if scorer else bigrams.of_sentences()
         headline = best_headline(features, bigrams, self._headline_judge)
+        denial = denial_after(headline, features)
         choices, length = story_extracts(features), length_for(options, len(bigrams.pairs.said))
         candidates = SummaryCandidates(features, bigrams, choices, headline)
         found = candidates.all() if length.is_usual and not scorer else []
+        if found and denial:
+            # With a sentence left out, the denial would seem to be of another.
+            found = [tuple(choices[number][0] for number in denial.sentences)]
+        elif has_denial(headline):
+            found = [each for each in found if candidates.holds(each, headline.said)] or found
         if not found:
             filled = self._filled(features, bigrams, scores, options, choices, headline.said)
             found = [tuple(sorted(filled, key=lambda extract: extract.sentence))]
@@ -67,13 +75,14 @@ class Summarizer:
 
         best = max(range(len(found)), key=worth)
         return Summary(
-            headline.text,
+            with_denial(headline.text, denial, features) if denial else headline.text,
             joined(found[best]),
             [extract.sentence for extract in found[best]],
             [round(score, 4) for score in scores.tolist()],
             headline.chance,
             verdicts[best].publishable,
             prod(map(candidates.reliability, found[best])),
+            is_denied=bool(denial),
         )
 
     def _filled(

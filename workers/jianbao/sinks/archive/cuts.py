@@ -40,7 +40,7 @@ Place = tuple[int, int]
 # With no times, a part is filed so much after its source, and before the next story.
 _STEP_SECONDS, _MOST_STEPS = 1e-6, 9
 # A new headline and summary may change these, and the other reasons for a review stay.
-_RETOLD_REASONS = ("headline", "marks", "summary", "talk")
+_RETOLD_REASONS = ("headline", "marks", "summary", "denial", "talk")
 
 
 class Tools(NamedTuple):

@@ -20,6 +20,7 @@ from jianbao.sinks.archive.wording import Wording, zone_name
 from jianbao.text.atoms import Span
 from jianbao.text.display import as_displayed, merged_names, shown
 from jianbao.text.excerpts import Excerpt, best_sentence
+from jianbao.text.kinds import kind_in_chinese
 from jianbao.text.query import Query
 from jianbao.text.review import Language, review_note, review_reasons
 
@@ -35,10 +36,6 @@ _COLUMNS = [
     ("全文", "Full text", 80), ("需复核", "Needs review", 16),
     ("时区", "Time zone", 16), ("筛选条件", "Filters", 40),
 ]  # fmt: skip
-_KINDS = {
-    "story": "新闻", "greeting": "开场", "rundown": "提要", "sign-off": "结束语", "advert": "广告",
-    "repeat": "重播", "sound": "声音",
-}  # fmt: skip
 _WRAPPED = range(3, 6)
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 ROWS_A_SHEET = 1_000_000
@@ -107,7 +104,7 @@ def _row(entry: Entry, query: Query, export: Export) -> tuple[datetime, list[str
         "、".join(entry.watched),
         _author(entry, say) or say("extract"),
         "" if original == display.headline else original,
-        story.kind if export.language == "en" else _KINDS.get(story.kind, story.kind),
+        story.kind if export.language == "en" else kind_in_chinese(story.kind),
         "" if entry.event is None else str(entry.event),
         story.id,
         "".join(shown(sentence, digits).text for sentence in story.sentences),

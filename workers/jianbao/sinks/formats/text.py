@@ -9,6 +9,7 @@ from jianbao.sinks import Message, Sink
 from jianbao.sinks.formats.console import print_json, write
 from jianbao.text.digits import in_digits
 from jianbao.text.display import as_displayed, merged_names, shown, shown_alert
+from jianbao.text.kinds import kind_in_chinese
 from jianbao.text.review import review_note
 
 _NAME_LABELS = {"PER": "人物", "ORG": "机构", "LOC": "地点"}
@@ -101,7 +102,7 @@ class Markdown(Output):
         place = " · ".join(filter(None, [_times_of(story), story.time, story.channel, kind]))
         is_news = story.kind in _NEWS
         blocks = [
-            f"## {markdown_text(display.headline) if is_news else story.kind.capitalize()}",
+            f"## {markdown_text(display.headline) if is_news else kind_in_chinese(story.kind)}",
             f"*{markdown_text(place)}*",
             f"**{markdown_text(note)}**" if (note := _review_line(story)) else "",
             _unheard_line(story),

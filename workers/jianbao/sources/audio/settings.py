@@ -140,4 +140,4 @@ def run_of(name: str) -> str:
 
 def require_extra() -> None:
     if not all(map(find_spec, ("av", "cryptography", "faster_whisper"))):
-        raise InputError("audio needs an extra; install it with: pip install 'jianbao[audio]'")
+        raise InputError("audio needs an extra; in a clone, run: pip install '.[audio]'")

@@ -48,7 +48,7 @@ class Sherpa:
         try:
             from sherpa_onnx import OfflineRecognizer
         except ImportError:
-            raise ModelError(f"{name} needs sherpa-onnx: pip install 'jianbao[audio]'") from None
+            raise ModelError(f"{name} needs sherpa-onnx: pip install '.[audio]'") from None
 
         folder = Path(name).expanduser()
         folder = folder if folder.is_dir() else fetched(MODELS[name], [_WEIGHTS[0], _TOKENS])
