@@ -74,8 +74,11 @@ class Inputs(ExitStack):
             )
             meter = metrics.report
         return self.enter_context(
-            AudioInput(self._settings, lambda: self.files.latest().hints(), meter, self._on_error)
+            AudioInput(self._settings, self._hints, meter, self._on_error, self.has_streams)
         )
+
+    def _hints(self) -> Iterable[str]:
+        return self.files.latest().hints()
 
     def _listed(self) -> list[Stream]:
         """The streams that the channels file has now."""

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -51,9 +52,14 @@ def loosely_alike(ours: str, theirs: str) -> bool:
     return (initial, final[:1]) == (other, theirs[:1])
 
 
-@cache
+_CODE_OF_SYLLABLE: dict[str, str] = {}
+_UNUSED_CODES = count(_FIRST_CODE)
+
+
 def _code(syllable: str) -> str:
-    return chr(_FIRST_CODE + _code.cache_info().currsize)
+    """Threads may ask at the same time."""
+    known = _CODE_OF_SYLLABLE.get(syllable)
+    return known or _CODE_OF_SYLLABLE.setdefault(syllable, chr(next(_UNUSED_CODES)))
 
 
 class _Codes(dict[int, str]):

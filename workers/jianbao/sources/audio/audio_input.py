@@ -37,14 +37,15 @@ class AudioInput(ExitStack):
         hints: Hints,
         meter: Meter,
         on_error: Callable[[InputError], None] = _raise,
+        may_stream: bool = True,
     ) -> None:
         super().__init__()
         self._settings, self._meter, self._on_error = settings, meter, on_error
-        self._hearing, self.has_streams = Hearing(settings, hints, meter), False
+        self._hearing, self.has_streams = Hearing(settings, hints, meter, may_stream), False
 
     @cached_property
     def streams(self) -> Streams:
-        _ = self._hearing.transcriber  # it may take minutes to fetch, and nothing would be read
+        self._hearing.recognizer()  # it may take minutes to fetch, and nothing would be read
         streams = Streams(self._settings, self._hearing, self._meter, self._on_error)
         self.callback(streams.close)
         self.has_streams = True
@@ -82,7 +83,7 @@ class AudioInput(ExitStack):
 
     def _opened(self, url: str) -> Opened | None:
         """What is at an address, or None if that is not known yet."""
-        _ = self._hearing.transcriber
+        self._hearing.recognizer()
         try:
             return open_address(Address(url), url, self._settings)
         except Outage as outage:

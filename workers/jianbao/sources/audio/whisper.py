@@ -46,13 +46,20 @@ def _return_free_memory() -> None:
 
 
 class Whisper:
-    def __init__(self, name: str, threads: int, prompter: Prompter) -> None:
-        folder, self._prompter = _folder_of(name), prompter
+    """Its threads are shared out among the utterances that it recognizes `at_once`."""
+
+    def __init__(self, name: str, threads: int, prompter: Prompter, at_once: int = 1) -> None:
+        folder, self._prompter, threads = _folder_of(name), prompter, threads or cores()
+        self.at_once = min(at_once, threads)
         if missing := [f for f in _NEEDED if not (folder / f).exists()]:
             raise ModelError(f"{name} has no {missing[0]}; convert it as docs/audio.md says")
         try:
             self._model = WhisperModel(
-                str(folder), "cpu", compute_type="int8", cpu_threads=threads or cores()
+                str(folder),
+                "cpu",
+                compute_type="int8",
+                cpu_threads=threads // self.at_once,
+                num_workers=self.at_once,
             )
         except Exception as error:
             raise ModelError(f"{name} cannot be loaded ({error}); {FIX}") from None
