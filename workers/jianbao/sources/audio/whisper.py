@@ -21,10 +21,13 @@ _NEEDED, _MORE = ("model.bin", "tokenizer.json"), ("*config.json", "vocabulary.*
 _REST_SECONDS = 0.4
 # One more try, and not five: what fails is heard again by itself, which does more good.
 _TEMPERATURES = (0, 0.4)
+# That try holds a copy of the encoded sound for each sample. Five would set the peak of memory.
+_SAMPLES = 2
 # Over a short sound, a loop is cut off long before Whisper's own limit.
 _TOKENS_A_SECOND, _SPARE_TOKENS, _MOST_TOKENS = 15, 10, 200
 # Nobody says more than this many characters a second. Whisper does, over a scrap of noise.
 _FASTEST, _SPARE_CHARACTERS = 10, 2
+_M_MMAP_THRESHOLD, _LARGE_BYTES = -3, 8 << 20
 
 
 def _folder_of(name: str) -> Path:
@@ -45,12 +48,20 @@ def _return_free_memory() -> None:
         trim(0)
 
 
+def _map_large_buffers() -> None:
+    """Keeps them out of glibc's heaps, which two threads would slowly fragment. It costs time."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_MMAP_THRESHOLD, _LARGE_BYTES)
+
+
 class Whisper:
     """Its threads are shared out among the utterances that it recognizes `at_once`."""
 
     def __init__(self, name: str, threads: int, prompter: Prompter, at_once: int = 1) -> None:
         folder, self._prompter, threads = _folder_of(name), prompter, threads or cores()
         self.at_once = min(at_once, threads)
+        if self.at_once > 1:
+            _map_large_buffers()
         if missing := [f for f in _NEEDED if not (folder / f).exists()]:
             raise ModelError(f"{name} has no {missing[0]}; convert it as docs/audio.md says")
         try:
@@ -80,6 +91,7 @@ class Whisper:
             language="zh",
             hotwords=prompt or None,
             temperature=_TEMPERATURES,
+            best_of=_SAMPLES,
             max_new_tokens=room if room < _MOST_TOKENS else None,
             word_timestamps=True,
             condition_on_previous_text=False,
