@@ -88,13 +88,13 @@ def test_a_folder_is_read_as_its_files_in_order(jianbao, tmp_path):
         "1.txt": "今天停水检修",
         ".hidden.txt": "不该读到",
         "3.jsonl": json.dumps({"channel": "c"}),
-        "4.txt": "请市民提前储水",
+        "10.txt": "请市民提前储水",
     }
     for name, text in said.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
     result = jianbao("run", tmp_path, "--json")
-    assert [json.loads(line)["channel"] for line in result.stdout.splitlines()] == ["1", "b", "4"]
+    assert [json.loads(line)["channel"] for line in result.stdout.splitlines()] == ["1", "b", "10"]
     assert result.returncode == 2 and "3.jsonl" in result.stderr
 
 

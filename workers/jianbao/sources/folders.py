@@ -1,17 +1,22 @@
 """The files of a folder that a user named."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from jianbao.base.errors import InputError
 
 
+def _in_number_order(path: Path) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), str(path))
+
+
 def files_under(folder: Path) -> list[Path]:
-    """Its files at any depth, in the order of their paths, less the hidden ones."""
+    """Its files at any depth, less the hidden ones, in the order of their paths: 2 before 10."""
     return [
         file
-        for file in sorted(folder.rglob("*"))
+        for file in sorted(sorted(folder.rglob("*")), key=_in_number_order)
         if not any(part.startswith(".") for part in file.relative_to(folder).parts)
         if file.is_file()
     ]

@@ -26,7 +26,8 @@ _GLOSS = re.compile(f"(?<=[^a0%])(?:(?P<sure>(?<=指数|总值)a|{_CONVERTED})|a
 _SHORT_NAME = re.compile(r"(?<=(..))(?:以下|下)简?称.{0,4}?\1")
 _DATE_OF_WEEKDAY = re.compile(
     "(?:(?<=周[一二三四五六日])|(?<=星期[一二三四五六日天]))"
-    "(?:0|十[一二]?|[一二三四五六七八九])月(?:0|[二三]?十?[一二三四五六七八九]?)(?<!月)日"
+    "(?:0|十[一二]?|[一二三四五六七八九])月(?:0|[二三]?十?[一二三四五六七八九]?)(?<!月)[日号]"
+    "(?![至到和及与0])"
 )
 # Letters after a well-known country name something of that country, as in 英国BBC.
 _OF_A_COUNTRY = re.compile(
@@ -108,6 +109,7 @@ def _fits(text: str, new: _Enclosure, chosen: list[_Enclosure]) -> bool:
     return not (
         re.search(_CAME_IN[new.kind], text)
         or _ANY_PAIR.search(text, new.start, new.end)
+        or (new.kind == "bracket" and text[: new.start].endswith(("，", ",")))
         or not all(c.isalnum() or c.isspace() or c in MARK_OF_SIGN for c in beside)
         or any(
             (a.start, a.end) == (b.start, b.end) or a.start < b.start < a.end < b.end
@@ -137,7 +139,9 @@ def with_enclosures(
     ordered = [(at, 0, sign) for at, sign in inserted]
     for _, start, end, kind in chosen:
         opener, closer = ("「", "」") if kind == "quote" and _is_traditional(text) else _SIGNS[kind]
-        if kind != "bracket":
+        if kind == "bracket":
+            ordered = [o for o in ordered if (o[0], o[2]) != (start, "，")]
+        else:
             ordered = [o for o in ordered if not (start < o[0] < end and o[2] in "，；")]
         ordered += [(start, len(text) + 1 - end, opener), (end, -start - 1, closer)]
     return [(at, sign) for at, _, sign in sorted(ordered)]

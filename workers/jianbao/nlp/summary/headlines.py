@@ -63,6 +63,6 @@ def best_headline(features: StoryFeatures, bigrams: BigramScores, judge: Judge) 
     chosen = max(range(len(candidates)), key=rank)
     best, verdict = candidates[chosen], verdicts[chosen]
     first, last = pieces[best.kept[0]], pieces[best.kept[-1]]
-    whole = best.text + "？" * bool({"？", "?"}.intersection(last.gap))
+    whole = best.text + "？" * (last.gap.strip() in ("？", "?"))
     text, said = shortened(whole), range(first.place, last.place + len(last.word.said))
     return Headline(text, said, verdict.publishable * (text == whole))

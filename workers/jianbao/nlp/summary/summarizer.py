@@ -57,9 +57,8 @@ class Summarizer:
         choices, length = story_extracts(features), length_for(options, len(bigrams.pairs.said))
         candidates = SummaryCandidates(features, bigrams, choices, headline)
         found = candidates.all() if length.is_usual and not scorer else []
-        if found and denial:
-            # With a sentence left out, the denial would seem to be of another.
-            found = [tuple(choices[number][0] for number in denial.sentences)]
+        if found and denial and denial.is_last_word:
+            found = candidates.reaching(denial.sentences, found) or found
         elif has_denial(headline):
             found = [each for each in found if candidates.holds(each, headline.said)] or found
         if not found:

@@ -125,6 +125,16 @@ class SummaryCandidates:
             found |= dict.fromkeys((*lead, e) for e in self._additions(lead))
         return [each for each in found if not has_twins(c for e in each for c in e.clauses)]
 
+    def reaching(self, sentences: range, found: Sequence[Candidate]) -> list[Candidate]:
+        """Those that fit once they have these sentences whole, and leave none out before them."""
+        whole = {e.sentence: e for e in self._extracts if e.is_whole}
+        grown = []
+        for extracts in found:
+            run = range(min(extracts[0].sentence, sentences.start), sentences.stop)
+            later = (extract for extract in extracts if extract.sentence >= run.stop)
+            grown.append((*(whole[number] for number in run if number in whole), *later))
+        return [e for e in dict.fromkeys(grown) if 0 < sum(len(x.said) for x in e) <= LONGEST]
+
     def _of_extract(self, extract: Extract) -> list[float]:
         span, confidence = self.span(extract), self._features.confidence
         harms = confidence.harms[span.start + 1 : span.stop]

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import msgspec
@@ -37,7 +37,8 @@ def default_folder(name: str) -> Iterator[Path]:
     try:
         root = user_state_path("jianbao", ensure_exists=True) / "backlog"
         root.mkdir(0o700, exist_ok=True)
-        for number in count():
+        unfinished = {int(f.parent.name.split("-")[1]) for f in root.glob(f"{name}-*/*{_SUFFIX}")}
+        for number in chain(sorted(unfinished), count()):
             lock = FileLock(root / f"{name}-{number}.lock", blocking=False, thread_local=False)
             with suppress(Timeout):
                 lock.acquire()
