@@ -9,6 +9,7 @@ from decimal import Decimal
 from jianbao.text.days import DAY_PART, is_day, numbers_a_thing
 from jianbao.text.edits import Edit, Edited
 from jianbao.text.expressions import written_alike
+from jianbao.text.matching import matches_at, number_starts
 from jianbao.text.numbers import NUMBERED_SERIES, NUMERALS, TO_DIGITS, in_figures, value_of
 from jianbao.text.scripts import fold
 
@@ -205,8 +206,8 @@ def _bare_day(found: re.Match[str], text: str) -> list[Edit]:
 
 _Rule = Callable[[re.Match[str], str], list[Edit]]
 # An earlier rule has first claim.
-_RULES: list[tuple[re.Pattern[str], _Rule]] = [
-    (re.compile(pattern), rule)
+_RULES: list[tuple[re.Pattern[str], _Rule, bool]] = [
+    (re.compile(pattern), rule, pattern.startswith(_BEGINS))
     for pattern, rule in (
         (f"百分之负?({_NUMBER})(?:{_TO}({_NUMBER})(?![分月]|{_COUNTERS}))?(?![几点])", _share),
         (f"{_BEGINS}(?:一[八九]|二[零〇]){_DIGIT}{{2}}{_ENDS}", _digit_by_digit),
@@ -274,12 +275,17 @@ def rewrites(text: str, names: Iterable[tuple[int, int, str]] = ()) -> list[Edit
     ]:
         free[start:end] = (_PERSON if kind == "PER" else _NAME) * (end - start)
     unnamed = left = "".join(free)
-    for pattern, rule in _RULES:
-        for found in pattern.finditer(left):
+    starts = number_starts(left)
+    for pattern, rule, opens_on_number in _RULES:
+        done = len(chosen)
+        for found in (
+            matches_at(pattern, left, starts) if opens_on_number else pattern.finditer(left)
+        ):
             for start, end, figure in rule(found, text):
                 free[start:end] = figure if figure == "日" else _DONE * (end - start)
                 chosen.append((start, end, figure))
-        left = "".join(free) if chosen else left
+        if len(chosen) > done:
+            starts = number_starts(left := "".join(free))
     chosen = [(a, b, figure) for a, b, figure in chosen if figure != text[a:b]]
     return _kept_apart(text, sorted(written_alike(text, unnamed, chosen)))
 

@@ -4,6 +4,7 @@ import re
 
 from jianbao.text.atoms import Span
 from jianbao.text.edits import Edit
+from jianbao.text.matching import matches_at, number_starts
 from jianbao.text.numbers import NUMERALS, in_figures
 
 _DIGIT = "[零〇一二三四五六七八九]"
@@ -64,13 +65,14 @@ def _without(found: re.Match[str], edits: list[Edit]) -> list[Edit]:
 
 def written_alike(text: str, free: str, edits: list[Edit]) -> list[Edit]:
     """The edits, so changed that no expression is half in digits. `free` is folded, less names."""
+    starts = number_starts(free)
     for pattern in _ALL_IN_DIGITS:
-        for found in pattern.finditer(free):
+        for found in matches_at(pattern, free, starts):
             added = [(a, b, in_figures(free[a:b], text[a:b]) or "") for a, b in _left(found, edits)]
             is_whole = all(figure for _, _, figure in added)
             edits = edits + added if is_whole else _without(found, edits)
     for pattern in _ALL_AS_SAID if edits else ():
-        for found in pattern.finditer(free):
+        for found in matches_at(pattern, free, starts):
             if _left(found, edits) and not _YEAR_OR_DATE.match(free, _parts(found)[-1][0]):
                 edits = _without(found, edits)
     return edits
