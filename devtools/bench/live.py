@@ -5,6 +5,7 @@ import json
 import math
 import random
 import statistics
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,12 +35,12 @@ class OverloadError(Failure):
 
 
 def live(bench: Bench) -> Iterator[Figure]:
-    return _live(bench, "live", None)
+    return _live(bench, "live", None, bench.channels)
 
 
 def live_release(bench: Bench) -> Iterator[Figure]:
     """The same on `--release`, to be run beside it."""
-    figures = _live(bench, "earlier", installed_release(bench.release))
+    figures = _live(bench, "earlier", installed_release(bench.release), bench.channels)
     return (replace(each, what=f"{bench.release}: {each.what}") for each in figures)
 
 
@@ -48,12 +49,12 @@ def capacity(bench: Bench) -> Iterator[Figure]:
     most, too_many, channels = 0, math.inf, bench.channels
     while channels > most and too_many > _CLOSE_ENOUGH * most:
         try:
-            figures = list(_live(replace(bench, channels=channels, notes=[]), f"c{channels}", None))
+            figures = list(_live(bench, f"c{channels}", None, channels))
         except OverloadError as error:
             figures = [Figure("", str(error), "", False)]
         passes = all(figure.passes for figure in figures)
         measured = "; ".join(figure.measured for figure in figures)
-        bench.notes.append(f"{channels} channels {'pass' if passes else 'fail'}: {measured}")
+        print(f"{channels} channels {'pass' if passes else 'fail'}: {measured}", file=sys.stderr)
         most, too_many = (channels, too_many) if passes else (most, channels)
         if most and too_many < math.inf:
             channels = round(math.sqrt(most * too_many))
@@ -62,9 +63,9 @@ def capacity(bench: Bench) -> Iterator[Figure]:
     yield Figure("the most channels", f"{most:,}, and not {too_many:,}", "any", most > 0)
 
 
-def _live(bench: Bench, prefix: str, release: Path | None) -> Iterator[Figure]:
+def _live(bench: Bench, prefix: str, release: Path | None, channels: int) -> Iterator[Figure]:
     seconds = bench.minutes * 60
-    script = list(script_of(bench.channels, seconds))
+    script = list(script_of(channels, seconds))
     with Cluster(bench.servers, prefix, bench.partitions, release) as cluster:
         writer = Writer("collection")
         documents = (writer.document(f"news-{number}") for number in range(bench.documents))
@@ -84,7 +85,7 @@ def _live(bench: Bench, prefix: str, release: Path | None) -> Iterator[Figure]:
             raise OverloadError(f"the workers fell {_HOPELESS_SECONDS} s behind")
         drained(workers, len(script))
         bench.notes += _costs(workers, before, characters_in(s for _, s in script), seconds)
-        load = f"{bench.channels} channels, {bench.minutes:g} min, {bench.documents:,} documents"
+        load = f"{channels} channels, {bench.minutes:g} min, {bench.documents:,} documents"
         yield lag_growth(load, lags, len(script) / seconds)
         memory = sum(worker.memory("VmHWM") for worker in workers)
         yield Figure("the workers' peak memory", megabytes(memory), "3,000 MB", memory < 3e9)

@@ -120,14 +120,15 @@ def cores(bench: Bench) -> Iterator[Figure]:
     for n in range(20):
         bench.write(f"many/{n}", speech(f"f{n}", bench.scaled(3_000)))
     first, second, *_ = sorted(os.sched_getaffinity(0))
-    run = ("run", str(folder), "--engine", bench.engine)
-    turns = [
-        [
-            cost_of(*run, program=("taskset", "-c", on, *JIANBAO)).seconds
-            for on in (f"{first}", f"{first},{second}")
-        ]
-        for _ in range(2)
-    ]
+
+    def seconds_on(cores: str) -> float:
+        """Not `cost_of`, whose sampling would take from two cores, and not from one."""
+        command = ["taskset", "-c", cores, *JIANBAO, "run", str(folder), "--engine", bench.engine]
+        started = time.perf_counter()
+        subprocess.run(command, capture_output=True, check=True, env=own_environment())
+        return time.perf_counter() - started
+
+    turns = [(seconds_on(f"{first}"), seconds_on(f"{first},{second}")) for _ in range(3)]
     one, two = map(statistics.mean, zip(*turns, strict=True))
     measured = f"{one / two:.2f} ({one:.1f} s ÷ {two:.1f} s)"
     yield Figure("`jianbao run` on 20 files, two cores ÷ one", measured, "1.7", one / two >= 1.7)
