@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from jianbao.nlp.summary import headlines
+from jianbao.nlp.summary.clauses import Token
 from jianbao.nlp.summary.headline_candidates import LONGEST, all_candidates, headline_candidates
 from jianbao.nlp.summary.headline_tagger import HeadlineTagger
+from jianbao.nlp.summary.omissions import omissions_of
 from jianbao.text.atoms import spoken
 from jianbao.text.marks import balanced
 
@@ -256,3 +258,8 @@ def test_a_day_before_a_claim_is_not_read_as_a_boast(stories, day):
     [story] = stories(f"云岭地方武装{day}称再次袭击了青川国际机场", stories="given")
     assert {day, "称"} <= {*story.sentences[0].tokens}
     assert day in story.headline or "号" not in story.headline
+
+
+def test_a_clause_whose_only_verbs_are_modal_loses_nothing():
+    tagged = [("可以", "v"), ("继续", "v"), ("的", "u"), ("项目", "n")]
+    assert omissions_of([Token(word, tag, 0, 0, word) for word, tag in tagged]) == []

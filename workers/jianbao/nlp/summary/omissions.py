@@ -172,7 +172,7 @@ def _modifiers(clause: Sequence[Token]) -> Iterator[Omission]:
                 opens = start - 1 in verbs[:1] or before.said in _BEFORE_AN_OBJECT | _PARTICLES
                 opens &= not governs(before) and any(not start <= at < last for at in verbs)
                 # In 研发设计的飞机交付, the first verb is part of the description.
-                opens &= before.tag != "v" or inside[0].tag != "v" or verbs[-1] < last
+                opens = opens and (before.tag != "v" or inside[0].tag != "v" or verbs[-1] < last)
             else:
                 opens = (
                     is_named
