@@ -4,7 +4,6 @@ The pipeline still takes each segment in order. It only finds most of its window
 its output is the same on any number of cores.
 """
 
-import os
 import sys
 import threading
 from collections import deque
@@ -15,6 +14,7 @@ from dataclasses import replace
 from itertools import chain
 from queue import SimpleQueue
 
+from jianbao.base.cores import cores
 from jianbao.base.messages import Segment
 from jianbao.base.options import Options
 from jianbao.core.engines import engine_of
@@ -32,8 +32,7 @@ _SWITCH_SECONDS = 0.00005
 
 def spare_threads(options: Options) -> int:
     """How many threads would gain. None would on one core, or for an engine with no network."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    threads = min(cores // options.threads, _MOST_THREADS)
+    threads = min(cores() // options.threads, _MOST_THREADS)
     return threads if threads > 1 and engine_of(options) != "classic" else 0
 
 

@@ -1,6 +1,5 @@
 """What the recognizers that run in this process share: a model from the hub, and cores."""
 
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -29,7 +28,3 @@ def fetched(repository: str, needed: Sequence[str], more: Sequence[str] = ()) ->
             f"{repository} could not be fetched from the Hugging Face hub ({cause}); set "
             f"HF_ENDPOINT to a mirror, or {FIX}"
         ) from None
-
-
-def cores() -> int:
-    return (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()) or 1

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import onnxruntime
 
+from jianbao.base.cores import cores
 from jianbao.base.errors import ModelError
 from jianbao.sources.audio import RATE
 from jianbao.sources.audio.cutting import Utterance
-from jianbao.sources.audio.local_models import FIX, cores, fetched
+from jianbao.sources.audio.local_models import FIX, fetched
 from jianbao.sources.audio.recognizer import Heard, aligned
 
 # The exports that sherpa-onnx's own examples use. This Paraformer is one that gives times.

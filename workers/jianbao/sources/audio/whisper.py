@@ -8,9 +8,10 @@ from pathlib import Path
 from faster_whisper import WhisperModel
 from faster_whisper.utils import _MODELS
 
+from jianbao.base.cores import cores
 from jianbao.base.errors import ModelError
 from jianbao.sources.audio.cutting import Utterance
-from jianbao.sources.audio.local_models import FIX, cores, fetched
+from jianbao.sources.audio.local_models import FIX, fetched
 from jianbao.sources.audio.prompting import Prompter
 from jianbao.sources.audio.recognizer import Heard, text_of
 from jianbao.sources.audio.whisper_times import repaired
